@@ -1,0 +1,5 @@
+"""The one exception that stands for a fault the user can mend."""
+
+
+class AuditError(Exception):
+    """Bad input or a missing program. Entry points print the message, with no traceback."""

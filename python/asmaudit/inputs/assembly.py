@@ -1,0 +1,38 @@
+"""An assembly held on disk, one byte a base, so that memory does not grow with it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from asmaudit.inputs.bases import Codes, encode
+from asmaudit.inputs.fasta import read_fasta
+
+
+@dataclass(frozen=True)
+class Assembly:
+    path: Path
+    names: list[str]
+    lengths: np.ndarray
+    offsets: np.ndarray
+    descriptor: int
+
+    def codes(self, contig: int, start: int, end: int) -> Codes:
+        """Safe to call from several threads."""
+        return np.frombuffer(os.pread(self.descriptor, end - start, self.offsets[contig] + start), np.uint8)
+
+
+@contextmanager
+def open_assembly(fasta: Path, work: Path) -> Iterator[Assembly]:
+    """Check the FASTA and unpack it into the scratch folder `work`."""
+    names, lengths = [], []
+    with (work / "bases").open("w+b") as store:
+        for name, sequence in read_fasta(fasta):
+            names.append(name)
+            lengths.append(len(sequence))
+            store.write(encode(sequence).data)
+        store.flush()
+        yield Assembly(fasta, names, np.array(lengths), np.cumsum([0, *lengths]), store.fileno())

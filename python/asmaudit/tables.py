@@ -1,0 +1,39 @@
+"""The form that all result tables share: tabs, one header line, NA for missing."""
+
+import csv
+from pathlib import Path
+
+import pandas as pd
+
+from asmaudit.files import atomic
+
+OK = "ok"
+BED_COLUMNS = ["contig", "start", "end", "kind", "score"]
+# These hold users' names, where "NA" and "007" are names like any other.
+NAME_COLUMNS = ("sample", "compare", "contig", "bin", "binner", "file", "reference")
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    with atomic(path) as partial:
+        table.to_csv(partial, sep="\t", index=False, na_rep="NA", lineterminator="\n")
+
+
+def write_bed(breakpoints: pd.DataFrame, path: Path) -> None:
+    with atomic(path) as partial:
+        breakpoints[BED_COLUMNS].to_csv(partial, sep="\t", index=False, header=False, quoting=csv.QUOTE_NONE)
+
+
+def read_bed(path: Path) -> pd.DataFrame:
+    types = {"contig": str, "start": int, "end": int, "kind": str, "score": int}
+    return pd.read_csv(path, sep="\t", names=BED_COLUMNS, dtype=types, na_filter=False, quoting=csv.QUOTE_NONE)
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    columns = pd.read_csv(path, sep="\t", nrows=0).columns
+    return pd.read_csv(
+        path,
+        sep="\t",
+        dtype={column: str for column in columns if column in NAME_COLUMNS},
+        keep_default_na=False,
+        na_values={column: ["NA"] for column in columns if column not in NAME_COLUMNS},
+    )
