@@ -109,7 +109,9 @@ def _refuse_other_sequence(source: Path, assembly: Assembly, tallies: np.ndarray
     )
     if is_foreign.any():
         name = assembly.names[is_foreign.argmax()]
-        raise AuditError(f"{source}: its reads were aligned to other bases than '{name}' has in {assembly.path}. {REMAP_HINT}")
+        raise AuditError(
+            f"{source}: its reads were aligned to other bases than '{name}' has in {assembly.path}. {REMAP_HINT}"
+        )
 
 
 def _write_evidence(scanner: Scanner, writer: EvidenceWriter, threads: int) -> None:
@@ -141,8 +143,6 @@ def _write_evidence(scanner: Scanner, writer: EvidenceWriter, threads: int) -> N
 
 def gather_evidence(fasta: Path, bams: Sequence[Path], target: Path, threads: int = 1) -> Evidence:
     """Read alignments of the reads that built an assembly, one file for each library, into an evidence file."""
-    if not bams:
-        raise AuditError(f"{fasta}: no alignments were given for it")
     for number, bam in enumerate(bams):
         if bam.resolve() in map(Path.resolve, bams[:number]):
             raise AuditError(f"{bam}: is given twice, which would double its depth")

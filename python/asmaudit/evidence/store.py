@@ -44,9 +44,11 @@ class Summary:
     @property
     def unsupported(self) -> str | None:
         """Why no model may judge these reads, if that is so."""
-        lengths = [library.read_length for library, reads in zip(self.libraries, self.library_reads, strict=True) if reads]
+        lengths = [
+            library.read_length for library, reads in zip(self.libraries, self.library_reads, strict=True) if reads
+        ]
         if not lengths:
-            return "no mapped reads"
+            return "no read is mapped" if self.libraries else "no reads were given"
         if max(lengths) > LONGEST_READS:
             return f"reads longer than {LONGEST_READS} bp are not supported"
         if min(lengths) < SHORTEST_READS:
@@ -95,7 +97,9 @@ class Evidence:
 
     @property
     def depths(self) -> pd.Series:
-        """Each contig's mean depth, outside its gaps."""
+        """Each contig's mean depth, outside its gaps; NaN if no reads were given."""
+        if not self.summary.libraries:
+            return pd.Series(np.nan, self.contigs.index)
         return self.contigs["depth_sum"] / (self.contigs["length"] - self.contigs["gap_bases"]).clip(lower=1)
 
     def windows(self) -> Iterator[pd.DataFrame]:

@@ -88,7 +88,7 @@ def _mark(tracks: np.ndarray, track: int, position: int) -> None:
 
 @kernel
 def _walk(query: htslib.Query, codes: Codes, origin: int, edits: Edits) -> tuple[int, int, int, int, int]:
-    """List a record's edits. Returns their count, its end, its left and right clips and its mismatches of any quality."""
+    """List a record's edits. Returns their count, its end, its two clips and its mismatches of any quality."""
     record = htslib.current(query)
     cigar, packed, qualities = htslib.payload(query)
     position = start = record.pos - origin
@@ -145,7 +145,9 @@ def _trim(edits: Edits, count: int, start: int, end: int) -> tuple[int, int, int
 
 
 @kernel
-def _add_pair(tracks: np.ndarray, record: htslib.Record, library: Library, start: int, end: int, is_clean: bool) -> None:
+def _add_pair(
+    tracks: np.ndarray, record: htslib.Record, library: Library, start: int, end: int, is_clean: bool
+) -> None:
     """Each mate speaks for the whole fragment from its own end, so mates never need to be matched up."""
     size = insert_size(record)
     is_placed = 0 < size <= library.insert_limit
@@ -170,7 +172,9 @@ def _add_pair(tracks: np.ndarray, record: htslib.Record, library: Library, start
 
 
 @kernel
-def _add_alignment(tracks: np.ndarray, edits: Edits, first: int, last: int, start: int, end: int, is_clean: bool) -> None:
+def _add_alignment(
+    tracks: np.ndarray, edits: Edits, first: int, last: int, start: int, end: int, is_clean: bool
+) -> None:
     _add(tracks, Track.DEPTH.value, start, end, 1)
     if last - first >= max(3, (end - start) // 50):
         _add(tracks, Track.NOISY.value, start, end, 1)

@@ -36,7 +36,9 @@ _WANTED = {
     (Track.VARIANT,): "mean.near mean.left mean.right mean.far_left mean.far_right",
     (Track.WRONG_BASE, Track.GAP): "mean.near mean.wide",
 }
-_MEASURES = [(track, *word.split(".")) for tracks, words in _WANTED.items() for track in tracks for word in words.split()]
+_MEASURES = [
+    (track, *word.split(".")) for tracks, words in _WANTED.items() for track in tracks for word in words.split()
+]
 MEASURE_NAMES = tuple(f"{track.name.lower()}.{statistic}.{region}" for track, statistic, region in _MEASURES)
 _PLAN = np.array([(track, _STATISTICS.index(statistic), *_REGIONS[region]) for track, statistic, region in _MEASURES])
 

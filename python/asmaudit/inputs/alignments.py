@@ -45,7 +45,9 @@ def _check_header(path: Path, in_header: Mapping[str, int], fasta: Path, contigs
         if length and name not in in_header:
             raise AuditError(f"{path}: has no contig '{name}', which {fasta} holds. {REMAP_HINT}")
         if length and in_header[name] != length:
-            raise AuditError(f"{path}: contig '{name}' is {in_header[name]} bp, but {length} bp in {fasta}. {REMAP_HINT}")
+            raise AuditError(
+                f"{path}: contig '{name}' is {in_header[name]} bp, but {length} bp in {fasta}. {REMAP_HINT}"
+            )
 
 
 def check_alignments(path: Path, fasta: Path, contigs: Mapping[str, int]) -> None:
@@ -55,8 +57,12 @@ def check_alignments(path: Path, fasta: Path, contigs: Mapping[str, int]) -> Non
 
 
 def existing_index(bam: Path) -> Path | None:
-    """An index beside the BAM that is no older than it."""
-    names = [Path(f"{bam}.csi"), Path(f"{bam}.bai"), bam.with_suffix(".bai")]
+    """An index no older than the BAM, beside it or beside the file that it links to."""
+    names = [
+        index
+        for path in (bam, bam.resolve())
+        for index in (Path(f"{path}.csi"), Path(f"{path}.bai"), path.with_suffix(".bai"))
+    ]
     return next((index for index in names if index.exists() and index.stat().st_mtime >= bam.stat().st_mtime), None)
 
 
