@@ -1,0 +1,65 @@
+"""Gene calling with Prodigal, through Pyrodigal."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import pyrodigal
+
+# Prodigal's advice: with less sequence than this, use its ready-made profiles instead of training.
+SHORTEST_FOR_TRAINING = 100_000
+# Read with code 11, a genome where TGA is no stop falls apart into short genes. The margins are CheckM2's.
+RECODED_GAIN = 0.05
+RECODED_DENSITY = 0.7
+# Above this, code 4 is not worth the time: recoded genomes stay far below it under code 11.
+PLAINLY_STANDARD_DENSITY = 0.82
+
+
+class Gene(NamedTuple):
+    """`start` and `end` are half-open, along the contigs laid end to end from longest to shortest."""
+
+    start: int
+    end: int
+    protein: str
+
+
+@dataclass(frozen=True)
+class GeneCalls:
+    genes: list[Gene]
+    genetic_code: int
+    coding_density: float
+
+
+def in_calling_order(contigs: Iterable[str]) -> list[str]:
+    """Prodigal trains on the contigs joined together, so their order in the file must not reach it."""
+    return sorted(filter(None, contigs), key=lambda contig: (-len(contig), contig))
+
+
+def _call(contigs: list[str], genetic_code: Literal[4, 11]) -> GeneCalls:
+    length = sum(map(len, contigs))
+    finder = pyrodigal.GeneFinder(meta=length < SHORTEST_FOR_TRAINING, mask=True)
+    if not finder.meta:
+        finder.train(*contigs, translation_table=genetic_code)
+    genes = []
+    offset = coding = covered_to = 0
+    for contig in contigs:
+        for found in finder.find_genes(contig):
+            gene = Gene(offset + found.begin - 1, offset + found.end, found.translate(include_stop=False))
+            coding += max(0, gene.end - max(gene.start, covered_to))
+            covered_to = max(covered_to, gene.end)
+            genes.append(gene)
+        offset += len(contig)
+    known_bases = length - sum(contig.count("N") for contig in contigs)
+    return GeneCalls(genes, genetic_code, coding / max(known_bases, 1))
+
+
+def call_genes(contigs: Iterable[str]) -> GeneCalls:
+    """Call genes with code 11, or with code 4 where that reads clearly better (which serves for code 25 too)."""
+    ordered = in_calling_order(contigs)
+    standard = _call(ordered, 11)
+    if standard.coding_density > PLAINLY_STANDARD_DENSITY or sum(map(len, ordered)) < SHORTEST_FOR_TRAINING:
+        return standard
+    recoded = _call(ordered, 4)
+    return (
+        recoded if recoded.coding_density > max(standard.coding_density + RECODED_GAIN, RECODED_DENSITY) else standard
+    )
