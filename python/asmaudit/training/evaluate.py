@@ -1,0 +1,185 @@
+"""`asmaudit evaluate`: each function measures one model on a split, through the code that users run."""
+
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+from asmaudit.audit import audit_bins
+from asmaudit.bins.genes import in_calling_order
+from asmaudit.contigs.model import load_contig_model
+from asmaudit.contigs.predict import predict_contigs
+from asmaudit.errors import AuditError
+from asmaudit.files import scratch
+from asmaudit.inputs.fasta import n50, read_fasta, write_fasta
+from asmaudit.models import DEFAULT, open_model
+from asmaudit.score.model import load_score_model
+from asmaudit.score.predict import consensus_qv
+from asmaudit.tables import OK, write_table
+from asmaudit.training.corpus import Corpus
+from asmaudit.training.dataset import genomes_of, read_cases
+from asmaudit.training.fit_score import SCORED_DESIGNS, scorable_cases
+from asmaudit.training.metrics import Measure, figures, mean_error, r_squared
+from asmaudit.training.simulated_bins import Part, draw_bin
+
+BINS_PER_GENOME = 4
+
+
+def _refuse_seen_families(question: str, model: str | Path, genomes: pd.DataFrame, split: str) -> None:
+    seen = pd.read_csv(open_model(question, model).folder / "genomes.tsv", sep="\t", dtype=str)
+    if split == "test" and (shared := sorted(set(seen["family"]) & set(genomes["family"]))):
+        raise AuditError(f"the model was trained on {shared[0]}, so that family cannot test it")
+
+
+def _write(predictions: pd.DataFrame, results: list[dict[str, Any]], outdir: Path) -> pd.DataFrame:
+    write_table(predictions, outdir / "predictions.tsv")
+    write_table(pd.DataFrame(results), outdir / "figures.tsv")
+    return pd.DataFrame(results)
+
+
+def _ranking(metric: Any, column: str) -> Measure:
+    return lambda rows: float(metric(rows["label"], rows[column])) if rows["label"].nunique() == 2 else np.nan
+
+
+CONTIG_MEASURES: dict[str, Measure] = {
+    "misassembled contigs": lambda rows: float(rows["label"].sum()),
+    "sum of probabilities": lambda rows: float(rows["probability"].sum()),
+    "AUROC": _ranking(roc_auc_score, "probability"),
+    "AUPRC": _ranking(average_precision_score, "probability"),
+    "AUPRC of length alone": _ranking(average_precision_score, "length"),
+    "precision of flagged": lambda rows: float(rows["label"][rows["flagged"].astype(bool)].mean()),
+    "recall of flagged": lambda rows: float(rows["flagged"][rows["label"]].astype(float).mean()),
+}
+
+
+def evaluate_contigs(
+    dataset: Path, outdir: Path, model: str | Path = DEFAULT, split: str = "test", threads: int = 1
+) -> pd.DataFrame:
+    cases, loaded = read_cases(dataset, split, threads), load_contig_model(model)
+    _refuse_seen_families("contigs", model, genomes_of(cases), split)
+    tables = []
+    for case in cases:
+        contigs = predict_contigs(case.evidence, loaded, threads).contigs
+        label = contigs["contig"].isin(case.labels("breakpoints")["contig"])
+        origin = "planted" if case.recipe.design == "planted" else "assembled"
+        mapper = case.mapping if case.mapping == "single-end" else case.mapping.split("-")[0]
+        about = {"sample": case.recipe.name, "assembler": case.assembler, "subset": f"{origin}, {mapper}"}
+        tables.append(contigs.assign(label=label, **about)[contigs["status"] == OK])
+    predictions = pd.concat(tables, ignore_index=True)
+    results = [
+        figure
+        for subset, rows in predictions.groupby("subset")
+        for figure in figures(str(subset), rows, "sample", CONTIG_MEASURES)
+    ]
+    return _write(predictions, results, outdir)
+
+
+def evaluate_score(
+    dataset: Path,
+    outdir: Path,
+    model: str | Path = DEFAULT,
+    contig_model: str | Path = DEFAULT,
+    split: str = "test",
+    threads: int = 1,
+) -> pd.DataFrame:
+    cases, loaded = read_cases(dataset, split, threads, SCORED_DESIGNS), load_score_model(model)
+    for question, choice in (("score", model), ("contigs", contig_model)):
+        _refuse_seen_families(question, choice, genomes_of(cases), split)
+    predictions = pd.DataFrame(
+        {
+            "sample": case.recipe.name,
+            "assembler": case.assembler,
+            "mapping": case.mapping,
+            "subset": "planted" if case.recipe.design == "planted" else "assembled",
+            "n50": n50(case.evidence.contigs["length"]),
+            **loaded.estimate(observed)._asdict(),
+            "qv": consensus_qv(case.evidence),
+            **{f"true_{name}": value for name, value in truth.items()},
+        }
+        for case, observed, truth in scorable_cases(cases, load_contig_model(contig_model), threads)
+    )
+    measures = {
+        f"{figure} {name}": measure(figure, f"true_{figure}")
+        for figure in ("score", "accuracy")
+        for name, measure in (("mean error", mean_error), ("R2", r_squared))
+    }
+    results = [
+        figure
+        for subset, rows in predictions.groupby("subset")
+        for figure in figures(str(subset), rows, "sample", measures)
+    ]
+    with_errors = predictions[predictions["true_qv"].between(20, 50)]
+    for subset, rows in with_errors.groupby("subset"):
+        results += figures(f"{subset}, true QV 20-50", rows, "sample", {"qv mean error": mean_error("qv", "true_qv")})
+    return _write(predictions, results, outdir)
+
+
+def _contigs_of(part: Part, sequences: list[str]) -> list[str]:
+    """A draft genome's own contig ends cut the part further."""
+    joined, ends = "".join(sequences), np.cumsum([len(sequence) for sequence in sequences])
+    contigs = []
+    for start, end in zip(part.starts, part.ends, strict=True):
+        cuts = [start, *ends[(start < ends) & (ends < end)], end]
+        contigs += [joined[left:right] for left, right in pairwise(cuts)]
+    return contigs
+
+
+def _write_test_bins(corpus: Corpus, genomes: pd.DataFrame, folder: Path) -> pd.DataFrame:
+    rng = np.random.default_rng(0)
+    sequences = [in_calling_order(contig for _, contig in read_fasta(corpus.path(genome))) for genome in genomes.index]
+    lengths = np.array([sum(map(len, contigs)) for contigs in sequences])
+    rows = []
+    for number, (genome, family) in enumerate(genomes["family"].items()):
+        for copy in range(BINS_PER_GENOME):
+            simulated = draw_bin(number, lengths, np.arange(len(genomes)), rng)
+            contigs = [contig for part in simulated.parts for contig in _contigs_of(part, sequences[part.genome])]
+            name = f"{genome}.{copy}"
+            write_fasta(((f"c{index}", contig) for index, contig in enumerate(contigs)), folder / f"{name}.fa")
+            truth = {"true_completeness": simulated.completeness, "true_contamination": simulated.contamination}
+            rows.append({"bin": name, "family": family, **truth})
+    return pd.DataFrame(rows)
+
+
+def _interval_holds(measure: str) -> Measure:
+    def share(rows: pd.DataFrame) -> float:
+        held = rows[f"true_{measure}"].round(2).between(rows[f"{measure}_low"], rows[f"{measure}_high"])
+        return float(np.average(held, weights=rows["weight"]))
+
+    return share
+
+
+def evaluate_bins(
+    corpus: Corpus,
+    outdir: Path,
+    model: str | Path = DEFAULT,
+    split: str = "test",
+    threads: int = 1,
+    device: str = "auto",
+) -> pd.DataFrame:
+    """Cut one genome of each genus into bins, write them as FASTA and audit them. Families count equally."""
+    genomes = corpus.table[(corpus.table["split"] == split) & (corpus.table["kind"] == "genome")]
+    genomes = genomes.sort_values("status", kind="stable").drop_duplicates(["family", "genus"])
+    if genomes.empty:
+        raise AuditError(f"the manifest has no isolate genome with DNA in the {split} split")
+    _refuse_seen_families("bins", model, genomes, split)
+    with scratch(outdir) as work:
+        truth = _write_test_bins(corpus, genomes, work / "bins")
+        predictions = truth.merge(
+            audit_bins([work / "bins"], work, model=model, threads=threads, device=device), on="bin"
+        )
+    measures = {}
+    for name in ("completeness", "contamination"):
+        measures[f"{name} mean error"] = mean_error(name, f"true_{name}", "weight")
+        measures[f"{name} in its 90% interval"] = _interval_holds(name)
+    results = figures(
+        "all", predictions, "family", {"share given a figure": lambda rows: (rows["status"] == OK).mean()}
+    )
+    judged = predictions[predictions["status"] == OK]
+    is_usable = (judged["true_completeness"] >= 50) & (judged["true_contamination"] <= 10)
+    for subset, rows in (("all", judged), ("50-100% complete, 0-10% contaminated", judged[is_usable])):
+        weighted = rows.assign(weight=1 / rows.groupby("family")["family"].transform("size"))
+        results += figures(subset, weighted, "family", measures)
+    return _write(predictions, results, outdir)

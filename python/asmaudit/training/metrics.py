@@ -1,0 +1,43 @@
+"""Figures with intervals that resample whole groups, since rows of one sample or family are not independent."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+Measure = Callable[[pd.DataFrame], float]
+
+RESAMPLES = 200
+
+
+def figures(subset: str, rows: pd.DataFrame, group: str, measures: Mapping[str, Measure]) -> list[dict[str, Any]]:
+    """Each measure's value and 95% interval. A measure that is undefined on the rows returns NaN and is left out."""
+    if rows.empty:
+        return []
+    members = list(rows.groupby(group).indices.values())
+    rng = np.random.default_rng(0)
+    draws = rng.integers(len(members), size=(RESAMPLES, len(members)))
+    samples = (rows.iloc[np.concatenate([members[index] for index in draw])] for draw in draws)
+    resampled = pd.DataFrame([{name: measure(sample) for name, measure in measures.items()} for sample in samples])
+    results = []
+    for name, measure in measures.items():
+        if not np.isnan(value := measure(rows)):
+            low, high = resampled[name].quantile([0.025, 0.975])
+            numbers = {"value": round(float(value), 3), "low": round(low, 3), "high": round(high, 3)}
+            results.append({"subset": subset, "measure": name, **numbers, "rows": len(rows), "groups": len(members)})
+    return results
+
+
+def mean_error(estimate: str, truth: str, weight: str | None = None) -> Measure:
+    return lambda rows: float(
+        np.average((rows[estimate] - rows[truth]).abs(), weights=rows[weight] if weight else None)
+    )
+
+
+def r_squared(estimate: str, truth: str) -> Measure:
+    def measure(rows: pd.DataFrame) -> float:
+        spread = ((rows[truth] - rows[truth].mean()) ** 2).sum()
+        return float(1 - ((rows[estimate] - rows[truth]) ** 2).sum() / spread) if spread > 1e-9 else np.nan
+
+    return measure

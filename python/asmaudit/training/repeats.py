@@ -1,0 +1,50 @@
+"""Cutting genomes down to the places where assemblers go wrong, which multiplies the errors won per CPU-hour."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from asmaudit.evidence.kmers import NO_KMER, hash_kmers
+from asmaudit.inputs.bases import Codes
+
+TILE = 100
+FLANK_TILES = 13
+BASES_PER_GENOME = 200_000
+ORDINARY_ONE_IN = 60_000
+
+
+def _tiles_near(places: np.ndarray, length: int) -> np.ndarray:
+    """For each tile of a sequence, whether one of the places lies within a flank of it."""
+    hits = np.bincount(places // TILE, minlength=length // TILE + 1)
+    return np.convolve(hits, np.ones(2 * FLANK_TILES + 1))[FLANK_TILES:-FLANK_TILES] > 0
+
+
+def _anchors(hashes: np.ndarray) -> np.ndarray:
+    """Repeated k-mers, as many as the budget allows, and a few ordinary ones to give ordinary sequence."""
+    kmers = np.sort(hashes[hashes != NO_KMER])
+    places = _places(hashes, kmers[1:][kmers[1:] == kmers[:-1]])
+    repeated = hashes[places]
+    # One k-mer for each stretch of repeat, so that long repeats don't crowd out the many short ones.
+    chosen = np.unique(repeated[np.diff(places, prepend=-TILE - 1) > TILE])
+    while _tiles_near(places[_places(repeated, chosen)], len(hashes)).sum() * TILE > BASES_PER_GENOME:
+        chosen = chosen[: len(chosen) * 3 // 4]
+    return np.concatenate([chosen, kmers[kmers % np.uint64(ORDINARY_ONE_IN) == 0][:15]])
+
+
+def _places(hashes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    # pandas looks up in a hash table, where NumPy would sort the whole genome.
+    return np.flatnonzero(pd.Series(hashes).isin(wanted))
+
+
+def repeat_regions(genomes: Mapping[str, list[Codes]]) -> dict[str, list[Codes]]:
+    """Each genome's stretches around any genome's anchors, so that related strains keep the same places."""
+    hashes = {genome: [hash_kmers(codes) for codes in sequences] for genome, sequences in genomes.items()}
+    anchors = np.concatenate([_anchors(np.concatenate(parts)) for parts in hashes.values()])
+    regions: dict[str, list[Codes]] = {genome: [] for genome in genomes}
+    for genome, sequences in genomes.items():
+        for codes, sequence_hashes in zip(sequences, hashes[genome], strict=True):
+            kept = _tiles_near(_places(sequence_hashes, anchors), len(codes))
+            edges = TILE * np.flatnonzero(np.diff(kept, prepend=False, append=False))
+            regions[genome] += [codes[start:end] for start, end in edges.reshape(-1, 2)]
+    return regions

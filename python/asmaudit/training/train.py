@@ -1,0 +1,103 @@
+"""`asmaudit train`: each function fits one model and writes its folder, with the card and the genomes used."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from asmaudit.bins.search import DATABASE
+from asmaudit.contigs.model import load_contig_model
+from asmaudit.errors import AuditError
+from asmaudit.files import atomic
+from asmaudit.models import DEFAULT, open_model, seal_model
+from asmaudit.tables import write_table
+from asmaudit.training.corpus import Corpus
+from asmaudit.training.dataset import genomes_of, read_cases, sample_counts
+from asmaudit.training.families import build_database
+from asmaudit.training.fit_contigs import fit_contig_model
+from asmaudit.training.fit_score import SCORED_DESIGNS, fit_score_model, scorable_cases
+from asmaudit.training.gene_maps import choose_genomes, map_genes, read_gene_maps
+from asmaudit.training.proteomes import Proteomes
+
+GENE_MAPS = "gene_maps.npz"
+
+
+@contextmanager
+def _new_model(outdir: Path) -> Iterator[Path]:
+    if outdir.exists() and any(outdir.iterdir()):
+        raise AuditError(f"{outdir}: is not empty, and a model needs a folder of its own")
+    with atomic(outdir) as folder:
+        folder.mkdir()
+        yield folder
+
+
+def _seal(folder: Path, question: str, genomes: pd.DataFrame, command: str, data: dict[str, Any]) -> pd.DataFrame:
+    write_table(genomes.sort_index().reset_index().astype({"total_length": str}), folder / "genomes.tsv")
+    used = genomes.groupby("split").agg(genomes=("family", "size"), families=("family", "nunique"))
+    description = {
+        "command": f"asmaudit train {question} {command} --outdir MODEL",
+        "data": data | used.to_dict("index"),
+        "split": "By family. No test family was trained on, tuned on or refitted on. genomes.tsv lists those used.",
+    }
+    seal_model(folder, question, description)
+    return used.reset_index()
+
+
+def train_contigs(dataset: Path, outdir: Path, seed: int = 1, threads: int = 1) -> pd.DataFrame:
+    """Fit on the train samples; stop and calibrate on the validation samples."""
+    with _new_model(outdir) as folder:
+        train, validation = (read_cases(dataset, split, threads) for split in ("train", "validation"))
+        fit_contig_model(train, validation, seed, threads).save(folder)
+        data = {"samples": sample_counts(train + validation), "labels": "MetaQUAST, on simulated reads' assemblies"}
+        return _seal(folder, "contigs", genomes_of(train + validation), f"--dataset DATASET --seed {seed}", data)
+
+
+def train_score(dataset: Path, outdir: Path, contig_model: str | Path = DEFAULT, threads: int = 1) -> pd.DataFrame:
+    """Fit on the train and validation samples, with the breakpoints that `contig_model` finds in them."""
+    with _new_model(outdir) as folder:
+        cases = [
+            case for split in ("train", "validation") for case in read_cases(dataset, split, threads, SCORED_DESIGNS)
+        ]
+        fit_score_model(scorable_cases(cases, load_contig_model(contig_model), threads)).save(folder)
+        data = {"samples": sample_counts(cases), "contig_model": open_model("contigs", contig_model).identity}
+        return _seal(folder, "score", genomes_of(cases), "--dataset DATASET", data)
+
+
+def train_bins(
+    corpus: Corpus,
+    workdir: Path,
+    outdir: Path,
+    seed_proteins: Path | None = None,
+    bins: int = 300_000,
+    seed: int = 1,
+    threads: int = 1,
+    device: str = "auto",
+) -> pd.DataFrame:
+    """Build the marker database and the gene maps in `workdir`, unless they are there already, then fit."""
+    from asmaudit.bins.model import choose_device
+    from asmaudit.training.fit_bins import fit_bin_model
+
+    target = choose_device(device, threads)
+    genomes = choose_genomes(corpus)
+    if set(genomes["split"]) != {"train", "validation"}:
+        raise AuditError("the manifest needs isolate genomes in both the train and the validation split")
+    with _new_model(outdir) as folder:
+        proteomes = Proteomes(corpus, workdir / "genes", threads)
+        if not (workdir / DATABASE).exists():
+            if seed_proteins is None:
+                raise AuditError(f"{workdir}: has no {DATABASE} yet, so --seed-proteins is needed to build it")
+            build_database(proteomes, genomes[genomes["split"] == "train"], seed_proteins, workdir / DATABASE)
+        if not (workdir / GENE_MAPS).exists():
+            map_genes(proteomes, list(genomes.index), workdir / DATABASE).write(workdir / GENE_MAPS)
+        maps = read_gene_maps(workdir / GENE_MAPS)
+        if list(maps.genomes) != list(genomes.index):
+            raise AuditError(f"{workdir}: was made from another manifest. Use a new folder.")
+        model, whole = fit_bin_model(maps, genomes, bins, seed, target)
+        model.save(folder)
+        shutil.copyfile(workdir / DATABASE, folder / DATABASE)
+        command = "--genomes MANIFEST --genome-dir GENOMES --seed-proteins KO_PROTEINS --workdir WORK"
+        data = {"marker_families": len(maps.families), "genomes_that_looked_whole": len(whole)}
+        return _seal(folder, "bins", genomes, f"{command} --bins {bins} --seed {seed}", data)
