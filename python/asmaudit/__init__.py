@@ -1,3 +1,3 @@
-"""Reference-free checks of genome and metagenome assemblies. The commands' functions are in `asmaudit.audit`."""
+"""Reference-free checks of assemblies. The commands' functions are in `asmaudit.audit` and `asmaudit.run`."""
 
 __version__ = "0.1.0"

@@ -1,4 +1,4 @@
-"""The Python interface: a function for each of `asmaudit contigs`, `score` and `bins`.
+"""The Python interface: a function for each of `asmaudit contigs`, `score`, `bins` and `evidence`.
 
 Each writes its tables into `outdir` and returns the main one. Heavy libraries load only when they are needed.
 """
@@ -6,6 +6,7 @@ Each writes its tables into `outdir` and returns the main one. Heavy libraries l
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -15,6 +16,9 @@ from asmaudit.inputs.bins import fasta_stem, find_bins
 from asmaudit.models import DEFAULT, open_model
 from asmaudit.programs import require
 from asmaudit.tables import write_table
+
+if TYPE_CHECKING:
+    from asmaudit.contigs.predict import ContigResults
 
 PathName = str | PathLike[str]
 
@@ -44,6 +48,28 @@ def audit_contigs(
     return results.contigs
 
 
+def audit_reads(
+    fasta: Path,
+    bams: list[Path],
+    work: Path,
+    sample: str,
+    contig_model: str | Path,
+    score_model: str | Path,
+    threads: int,
+) -> tuple["ContigResults", pd.DataFrame]:
+    """The contig results and the assembly's row, from one pass over the alignments."""
+    from asmaudit.contigs.model import load_contig_model
+    from asmaudit.contigs.predict import predict_contigs
+    from asmaudit.evidence.scan import gather_evidence
+    from asmaudit.score.model import load_score_model
+    from asmaudit.score.predict import predict_score
+
+    finder, scorer = load_contig_model(contig_model), load_score_model(score_model)
+    evidence = gather_evidence(fasta, bams, work / outputs.EVIDENCE, threads)
+    contigs = predict_contigs(evidence, finder, threads)
+    return contigs, predict_score(evidence, contigs.breakpoints, scorer, sample)
+
+
 def audit_score(
     fasta: PathName,
     bams: PathName | Iterable[PathName],
@@ -55,19 +81,20 @@ def audit_score(
     threads: int = 1,
 ) -> pd.DataFrame:
     """Write assembly.tsv. The sample is named after the FASTA unless `sample` is given."""
-    from asmaudit.contigs.model import load_contig_model
-    from asmaudit.contigs.predict import predict_contigs
-    from asmaudit.evidence.scan import gather_evidence
-    from asmaudit.score.model import load_score_model
-    from asmaudit.score.predict import predict_score
-
-    finder, scorer = load_contig_model(contig_model), load_score_model(model)
+    name = sample or fasta_stem(Path(fasta))
     with scratch(Path(outdir)) as work:
-        evidence = gather_evidence(Path(fasta), as_paths(bams), work / outputs.EVIDENCE, threads)
-        breakpoints = predict_contigs(evidence, finder, threads).breakpoints
-    table = predict_score(evidence, breakpoints, scorer, sample or fasta_stem(Path(fasta)))
+        _, table = audit_reads(Path(fasta), as_paths(bams), work, name, contig_model, model, threads)
     write_table(table, Path(outdir) / outputs.ASSEMBLY)
     return table
+
+
+def audit_evidence(
+    fasta: PathName, bams: PathName | Iterable[PathName], outdir: PathName, *, threads: int = 1
+) -> pd.DataFrame:
+    """Write evidence.npz, and return its totals for each contig."""
+    from asmaudit.evidence.scan import gather_evidence
+
+    return gather_evidence(Path(fasta), as_paths(bams), Path(outdir) / outputs.EVIDENCE, threads).contigs
 
 
 def audit_bins(

@@ -22,9 +22,9 @@ class ContigResults:
     contigs: pd.DataFrame
     breakpoints: pd.DataFrame
 
-    def write(self, outdir: Path) -> None:
-        write_bed(self.breakpoints, outdir / outputs.BREAKPOINTS)
-        write_table(self.contigs, outdir / outputs.CONTIGS)
+    def write(self, outdir: Path, prefix: str = "") -> None:
+        write_bed(self.breakpoints, outdir / (prefix + outputs.BREAKPOINTS))
+        write_table(self.contigs, outdir / (prefix + outputs.CONTIGS))
 
 
 def _statuses(evidence: Evidence) -> np.ndarray:

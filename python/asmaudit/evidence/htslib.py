@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import llvmlite.binding
 import numba
 import numpy as np
-import pysam.libchtslib
+import pysam.libchtslib as libchtslib
 from numba import types
 from numba.extending import intrinsic
 
@@ -55,7 +55,7 @@ _BAM1 = np.dtype(
 )
 _EDIT_DISTANCE_TAG = np.frombuffer(b"NM", np.uint8)
 
-_library = ctypes.CDLL(pysam.libchtslib.__file__)
+_library = ctypes.CDLL(libchtslib.__file__)
 _POINTER, _INT, _LONG, _TEXT = ctypes.c_void_p, ctypes.c_int, ctypes.c_int64, ctypes.c_char_p
 
 
@@ -142,7 +142,7 @@ class Reader(ExitStack):
             _free_query(iterator)
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _as_pointer(_typing_context: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
@@ -152,7 +152,7 @@ def _as_pointer(_typing_context: Any, address: Any) -> Any:
 
 @kernel
 def _array_at(address: int, count: int, dtype: Any) -> Any:
-    return numba.carray(_as_pointer(address), count, dtype)  # type: ignore[call-arg]
+    return numba.carray(_as_pointer(address), count, dtype)
 
 
 @kernel

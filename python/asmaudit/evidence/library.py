@@ -55,7 +55,7 @@ def estimate_library(reader: htslib.Reader, assembly: Assembly) -> Library:
     reads = 0
     regions = (
         (contig, start)
-        for contig in np.lexsort((assembly.names, -assembly.lengths))
+        for contig in np.lexsort((np.array(assembly.names), -assembly.lengths))
         for start in range(0, assembly.lengths[contig], SAMPLE_REGION)
     )
     for contig, start in regions:

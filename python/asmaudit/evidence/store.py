@@ -11,10 +11,9 @@ import numpy as np
 import pandas as pd
 
 from asmaudit.errors import AuditError
+from asmaudit.inputs.reads import LONGEST_READS, SHORTEST_READS
 
 FORMAT_VERSION = 1
-# Limits on a library's median read length, a little outside the 100-250 that the models were trained on.
-SHORTEST_READS, LONGEST_READS = 70, 320
 
 
 class Library(NamedTuple):

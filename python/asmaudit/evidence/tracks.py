@@ -6,6 +6,7 @@ They rest on bases, CIGARs and positions, not on a mapper's scores or flags, and
 
 from enum import IntEnum
 
+import numba
 import numpy as np
 
 from asmaudit.evidence import htslib
@@ -94,7 +95,7 @@ def _walk(query: htslib.Query, codes: Codes, origin: int, edits: Edits) -> tuple
     position = start = record.pos - origin
     offset = count = left_clip = right_clip = mismatches = 0
     for entry in cigar:
-        operation, length = entry & 15, np.int64(entry >> 4)
+        operation, length = entry & 15, numba.int64(entry >> 4)
         if operation in (htslib.MATCH, htslib.EQUAL, htslib.DIFFERENT):
             for step in range(max(0, -position), min(length, len(codes) - position, record.l_qseq - offset)):
                 base, expected = htslib.base_at(packed, offset + step), codes[position + step]

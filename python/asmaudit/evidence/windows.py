@@ -1,5 +1,7 @@
 """Tracks boiled down: totals for each contig, and measures around each place where something looks amiss."""
 
+from typing import Any
+
 import numpy as np
 
 from asmaudit.evidence.tracks import ASSESSED_DEPTH, SPAN_REACH, Track
@@ -36,7 +38,7 @@ _WANTED = {
     (Track.VARIANT,): "mean.near mean.left mean.right mean.far_left mean.far_right",
     (Track.WRONG_BASE, Track.GAP): "mean.near mean.wide",
 }
-_MEASURES = [
+_MEASURES: list[tuple[Any, ...]] = [
     (track, *word.split(".")) for tracks, words in _WANTED.items() for track in tracks for word in words.split()
 ]
 MEASURE_NAMES = tuple(f"{track.name.lower()}.{statistic}.{region}" for track, statistic, region in _MEASURES)

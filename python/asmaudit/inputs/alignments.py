@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pysam
+from pysam.utils import SamtoolsError
 
 from asmaudit.errors import AuditError
 from asmaudit.inputs.assembly import Assembly
@@ -69,7 +70,7 @@ def existing_index(bam: Path) -> Path | None:
 def _samtools(source: Path, command: str, *arguments: str | int | Path) -> None:
     try:
         getattr(pysam, command)(*map(str, arguments))
-    except pysam.SamtoolsError as error:
+    except SamtoolsError as error:
         raise AuditError(f"{source}: is damaged, or does not match the assembly: samtools {command} failed") from error
 
 

@@ -30,21 +30,21 @@ def is_fasta_name(name: str) -> bool:
     return bool(_FASTA_SUFFIX.search(name)) and not name.startswith(".")
 
 
-def fasta_files(folder: Path, names: Iterable[str]) -> list[str]:
-    """Those of a folder's entries that are bins."""
-    names = sorted(names)
-    if found := list(filter(is_fasta_name, names)):
+def bin_files(path: Path) -> list[Path]:
+    """A file itself, or those of a folder's entries that are bins."""
+    if not path.is_dir():
+        require_file(path)
+        return [path]
+    names = sorted(entry.name for entry in path.iterdir())
+    if found := [path / name for name in names if is_fasta_name(name)]:
         return found
     seen = f"it holds {', '.join(names[:3])}{', ...' if len(names) > 3 else ''}" if names else "it is empty"
-    raise AuditError(f"{folder}: holds no FASTA file (.fa, .fna, .fasta, .fas, .fsa, compressed or not); {seen}")
+    raise AuditError(f"{path}: holds no FASTA file (.fa, .fna, .fasta, .fas, .fsa, compressed or not); {seen}")
 
 
 def _expand(path: Path) -> list[Path]:
-    if path.is_dir():
-        return [path / name for name in fasta_files(path, (entry.name for entry in path.iterdir()))]
-    require_file(path)
-    if path.suffix.lower() not in LIST_SUFFIXES:
-        return [path]
+    if path.suffix.lower() not in LIST_SUFFIXES or not path.is_file():
+        return bin_files(path)
     try:
         lines = [line.strip() for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
     except UnicodeDecodeError as error:

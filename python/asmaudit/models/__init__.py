@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -61,5 +62,5 @@ def seal_model(folder: Path, question: str, description: dict[str, Any]) -> None
     _write_card(folder, {"format_version": FORMAT_VERSION, "question": question, **description, "sha256": checksums})
 
 
-def record_figures(model: StoredModel, figures: list[dict[str, Any]]) -> None:
-    _write_card(model.folder, model.card | {"test_figures": figures})
+def record_figures(model: StoredModel, split: str, figures: Sequence[Mapping[Any, Any]]) -> None:
+    _write_card(model.folder, model.card | {f"{split}_figures": figures})

@@ -1,0 +1,91 @@
+"""The commands that judge users' data. Each imports its library late, so that --help is quick."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from asmaudit.cli.options import DEFAULT_THREADS, Bams, Device, DeviceName, Fasta, Model, Outdir, SampleName, Threads
+from asmaudit.models import DEFAULT
+
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    outdir: Outdir,
+    assembly: Annotated[Path | None, typer.Option(help="The assembly, as FASTA.")] = None,
+    bam: Annotated[list[Path] | None, typer.Option(help="Alignments of its reads. Repeat for each library.")] = None,
+    reads: Annotated[list[Path] | None, typer.Option(help="FASTQ to map. Give twice for a pair.")] = None,
+    bins: Annotated[list[Path] | None, typer.Option(help="A bin, a folder of bins or a list file. Repeatable.")] = None,
+    sample: SampleName = None,
+    contig_model: Model = DEFAULT,
+    bin_model: Model = DEFAULT,
+    score_model: Model = DEFAULT,
+    threads: Threads = DEFAULT_THREADS,
+    device: Device = DeviceName.AUTO,
+) -> None:
+    """Audit one sample as far as its inputs allow, and write the report."""
+    from asmaudit.run import run_audit
+
+    run_audit(
+        outdir,
+        assembly=assembly,
+        bams=bam or (),
+        reads=reads or (),
+        bins=bins or (),
+        sample=sample,
+        contig_model=contig_model,
+        bin_model=bin_model,
+        score_model=score_model,
+        threads=threads,
+        device=device,
+    )
+
+
+@app.command()
+def contigs(
+    fasta: Fasta, bams: Bams, outdir: Outdir, model: Model = DEFAULT, threads: Threads = DEFAULT_THREADS
+) -> None:
+    """Find misassembled contigs and their breakpoints."""
+    from asmaudit.audit import audit_contigs
+
+    audit_contigs(fasta, bams, outdir, model=model, threads=threads)
+
+
+@app.command()
+def bins(
+    paths: Annotated[list[Path], typer.Argument(help="FASTA files, folders of them, or list files (.txt).")],
+    outdir: Outdir,
+    model: Model = DEFAULT,
+    threads: Threads = DEFAULT_THREADS,
+    device: Device = DeviceName.AUTO,
+) -> None:
+    """Estimate each bin's completeness and contamination."""
+    from asmaudit.audit import audit_bins
+
+    audit_bins(paths, outdir, model=model, threads=threads, device=device)
+
+
+@app.command()
+def score(
+    fasta: Fasta,
+    bams: Bams,
+    outdir: Outdir,
+    sample: SampleName = None,
+    model: Model = DEFAULT,
+    contig_model: Model = DEFAULT,
+    threads: Threads = DEFAULT_THREADS,
+) -> None:
+    """Score the whole assembly from 0 to 100."""
+    from asmaudit.audit import audit_score
+
+    audit_score(fasta, bams, outdir, sample=sample, model=model, contig_model=contig_model, threads=threads)
+
+
+@app.command()
+def evidence(fasta: Fasta, bams: Bams, outdir: Outdir, threads: Threads = DEFAULT_THREADS) -> None:
+    """Write only evidence.npz: the summary of the alignments that the models read."""
+    from asmaudit.audit import audit_evidence
+
+    audit_evidence(fasta, bams, outdir, threads=threads)

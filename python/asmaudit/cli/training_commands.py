@@ -1,0 +1,168 @@
+"""The commands that make and measure models. docs/training.md shows them in order."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from asmaudit.cli.options import DEFAULT_THREADS, Device, DeviceName, Fasta, Model, Outdir, Threads
+from asmaudit.models import DEFAULT, open_model, record_figures
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+app = typer.Typer()
+train = typer.Typer(help="Fit a model.", no_args_is_help=True)
+evaluate = typer.Typer(help="Measure a model on families that it has not seen.", no_args_is_help=True)
+app.add_typer(train, name="train")
+app.add_typer(evaluate, name="evaluate")
+
+
+class Split(StrEnum):
+    TRAIN = "train"
+    VALIDATION = "validation"
+    TEST = "test"
+
+
+class Design(StrEnum):
+    REPEATS = "repeats"
+    PLANTED = "planted"
+    ISOLATE = "isolate"
+    COMMUNITY = "community"
+
+
+Manifest = Annotated[Path, typer.Option("--genomes", help="The genome manifest (TSV).")]
+GenomeDir = Annotated[Path, typer.Option(help="The folder of the manifest's genomes.")]
+Dataset = Annotated[Path, typer.Option(help="The folder of simulated samples.")]
+Record = Annotated[bool, typer.Option("--record", help="Write the figures into the model's card.")]
+
+
+def _show(table: "pd.DataFrame") -> None:
+    typer.echo(table.to_string(index=False))
+
+
+def _finish_evaluation(figures: "pd.DataFrame", question: str, model: str, split: Split, record: bool) -> None:
+    _show(figures)
+    if record:
+        record_figures(open_model(question, model), split, figures.to_dict("records"))
+
+
+@app.command()
+def simulate(
+    manifest: Manifest,
+    genome_dir: GenomeDir,
+    dataset: Dataset,
+    split: Annotated[Split, typer.Option()],
+    design: Annotated[Design, typer.Option()],
+    count: Annotated[int, typer.Option(min=1, help="Samples wanted. Those that exist are kept.")],
+    seed: int = 1,
+    threads: Threads = DEFAULT_THREADS,
+) -> None:
+    """Simulate reads from real genomes, then assemble, label and map them."""
+    from asmaudit.training.corpus import read_corpus
+    from asmaudit.training.simulate import simulate
+
+    _show(simulate(read_corpus(manifest, genome_dir), dataset, split.value, design.value, count, seed, threads))
+
+
+@app.command()
+def label(
+    fasta: Fasta,
+    genomes: Annotated[list[Path], typer.Argument(help="The true genomes, a FASTA file each.")],
+    outdir: Outdir,
+    threads: Threads = DEFAULT_THREADS,
+) -> None:
+    """Find an assembly's true misassemblies with MetaQUAST."""
+    from asmaudit.inputs.bins import find_bins
+    from asmaudit.training.labels import label_assembly
+
+    label_assembly(fasta, {genome.name: genome.path for genome in find_bins(genomes)}, outdir, threads)
+
+
+@train.command("contigs")
+def train_contigs(dataset: Dataset, outdir: Outdir, seed: int = 1, threads: Threads = DEFAULT_THREADS) -> None:
+    """Fit the breakpoint model."""
+    from asmaudit.training.train import train_contigs
+
+    _show(train_contigs(dataset, outdir, seed, threads))
+
+
+@train.command("score")
+def train_score(
+    dataset: Dataset, outdir: Outdir, contig_model: Model = DEFAULT, threads: Threads = DEFAULT_THREADS
+) -> None:
+    """Fit the score's weights."""
+    from asmaudit.training.train import train_score
+
+    _show(train_score(dataset, outdir, contig_model, threads))
+
+
+@train.command("bins")
+def train_bins(
+    manifest: Manifest,
+    genome_dir: GenomeDir,
+    workdir: Annotated[Path, typer.Option(help="Keeps gene calls, the database and gene maps between runs.")],
+    outdir: Outdir,
+    seed_proteins: Annotated[Path | None, typer.Option(help="Protein FASTA whose names end in ~family.")] = None,
+    bins: Annotated[int, typer.Option(min=100, help="Bins to simulate.")] = 300_000,
+    seed: int = 1,
+    threads: Threads = DEFAULT_THREADS,
+    device: Device = DeviceName.AUTO,
+) -> None:
+    """Build the marker database and fit the bin model."""
+    from asmaudit.training.corpus import read_corpus
+    from asmaudit.training.train import train_bins
+
+    _show(train_bins(read_corpus(manifest, genome_dir), workdir, outdir, seed_proteins, bins, seed, threads, device))
+
+
+@evaluate.command("contigs")
+def evaluate_contigs(
+    dataset: Dataset,
+    outdir: Outdir,
+    model: Model = DEFAULT,
+    split: Split = Split.TEST,
+    record: Record = False,
+    threads: Threads = DEFAULT_THREADS,
+) -> None:
+    """Measure the breakpoint model on simulated samples."""
+    from asmaudit.training.evaluate import evaluate_contigs
+
+    _finish_evaluation(evaluate_contigs(dataset, outdir, model, split, threads), "contigs", model, split, record)
+
+
+@evaluate.command("score")
+def evaluate_score(
+    dataset: Dataset,
+    outdir: Outdir,
+    model: Model = DEFAULT,
+    contig_model: Model = DEFAULT,
+    split: Split = Split.TEST,
+    record: Record = False,
+    threads: Threads = DEFAULT_THREADS,
+) -> None:
+    """Measure the score against its reference-based value."""
+    from asmaudit.training.evaluate import evaluate_score
+
+    figures = evaluate_score(dataset, outdir, model, contig_model, split, threads)
+    _finish_evaluation(figures, "score", model, split, record)
+
+
+@evaluate.command("bins")
+def evaluate_bins(
+    manifest: Manifest,
+    genome_dir: GenomeDir,
+    outdir: Outdir,
+    model: Model = DEFAULT,
+    split: Split = Split.TEST,
+    record: Record = False,
+    threads: Threads = DEFAULT_THREADS,
+    device: Device = DeviceName.AUTO,
+) -> None:
+    """Measure the bin model on bins cut from real genomes."""
+    from asmaudit.training.corpus import read_corpus
+    from asmaudit.training.evaluate import evaluate_bins
+
+    figures = evaluate_bins(read_corpus(manifest, genome_dir), outdir, model, split, threads, device)
+    _finish_evaluation(figures, "bins", model, split, record)

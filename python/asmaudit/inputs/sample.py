@@ -1,0 +1,60 @@
+"""A sample's inputs, however they were named, and the check that comes before any work."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from asmaudit.errors import AuditError
+from asmaudit.inputs.alignments import check_alignments
+from asmaudit.inputs.bins import Bin, check_bins
+from asmaudit.inputs.fasta import read_fasta
+from asmaudit.inputs.reads import check_reads
+
+
+@dataclass
+class Sample:
+    """Each of `runs` is one FASTQ file or a pair, to be mapped."""
+
+    name: str
+    compare: str = ""
+    assembly: Path | None = None
+    runs: list[list[Path]] = field(default_factory=list)
+    bams: list[Path] = field(default_factory=list)
+    bins: list[Bin] = field(default_factory=list)
+
+
+@contextmanager
+def noting(faults: list[str], prefix: str = "") -> Iterator[None]:
+    """Add the block's fault to `faults` and go on, so that users learn of all of them at once."""
+    try:
+        yield
+    except (AuditError, OSError) as error:
+        faults.append(f"{prefix}{error}")
+
+
+def find_faults(sample: Sample) -> list[str]:
+    """What is wrong inside a bin is left for its status: one bad bin must not stop the rest."""
+    faults: list[str] = []
+    contigs: dict[str, int] = {}
+    if sample.assembly:
+        with noting(faults):
+            contigs = {name: len(sequence) for name, sequence in read_fasta(sample.assembly)}
+    elif sample.runs or sample.bams:
+        faults.append("reads or a BAM need the assembly that they built")
+    for bam in sample.bams:
+        with noting(faults):
+            check_alignments(bam, sample.assembly or Path(), contigs)
+    for mates in sample.runs:
+        with noting(faults):
+            check_reads(mates)
+    files = [path for paths in [*sample.runs, sample.bams] for path in dict.fromkeys(paths)]
+    places = [path.resolve() for path in files]
+    faults += [
+        f"{path}: is given twice, which would double its depth"
+        for number, path in enumerate(files)
+        if places[number] in places[:number]
+    ]
+    with noting(faults):
+        check_bins(sample.bins)
+    return faults

@@ -1,0 +1,57 @@
+"""The folder that MultiQC is pointed at: our sections, the mappers' logs, versions, and the configuration."""
+
+import json
+import shutil
+import sys
+from collections.abc import Mapping, Sequence
+from html import escape
+from pathlib import Path
+
+from asmaudit.programs import run_piped
+from asmaudit.report.results import RunResults, SampleFiles
+from asmaudit.report.sections import build_sections
+
+CONFIG = "multiqc_config.yaml"
+SETTINGS = {
+    "run_modules": ["custom_content", "bowtie2"],
+    "subtitle": "asmaudit",
+    "intro_text": False,
+    "show_analysis_paths": False,
+    # Cleaning cuts names at ".fa", ".contigs" and many more, and silently merges those that then agree.
+    "fn_clean_sample_names": False,
+    "sample_names_replace_exact": True,
+    # The report opens offline, and making it contacts no one.
+    "no_version_check": True,
+    "no_ai": True,
+    # Static plots need a browser engine, which compute nodes lack.
+    "plots_force_interactive": True,
+}
+
+
+def write_content(
+    samples: Sequence[SampleFiles], results: RunResults, versions: Mapping[str, str], folder: Path
+) -> None:
+    folder.mkdir()
+    sections = build_sections(results)
+    for section in sections:
+        (folder / f"{section['id']}_mqc.json").write_text(json.dumps(section))
+    log_names: dict[str, str] = {}
+    for sample in samples:
+        for run, log in enumerate(sample.mapping_logs, 1):
+            # MultiQC names a log after its file. No escaped name holds a bare "&", so none is renamed by mistake.
+            stand_in = f"log&{len(log_names)}"
+            shutil.copyfile(log, folder / stand_in)
+            log_names[stand_in] = escape(sample.name + (f" / run {run}" if len(sample.mapping_logs) > 1 else ""))
+    config = SETTINGS | {
+        "sample_names_replace": log_names,
+        "software_versions": {escape(name): escape(version) for name, version in sorted(versions.items())},
+        "custom_content": {"order": [section["id"] for section in sections]},
+        "report_section_order": {"asmaudit": {"order": 1000}},
+    }
+    # JSON is valid YAML, as long as characters beyond the basic plane are not escaped.
+    (folder / CONFIG).write_text(json.dumps(config, ensure_ascii=False), encoding="utf-8")
+
+
+def run_multiqc(content: Path, outdir: Path) -> None:
+    options: list[str | Path] = ["--strict", "--quiet", "--config", CONFIG, "--outdir", outdir.absolute()]
+    run_piped([sys.executable, "-m", "multiqc", *options, "."], cwd=content)
