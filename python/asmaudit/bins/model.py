@@ -14,7 +14,7 @@ QUANTILES = (0.05, 0.5, 0.95)
 MOST_COPIES = 6
 # From the few nearest genomes to a broad lineage, and from all its families to only its surest.
 TEMPERATURES = (0.01, 0.03, 0.08)
-STRICTNESS = (3, 12, 40)
+STRICTNESS = (1, 4, 16)
 FEATURES = 3 + len(TEMPERATURES) * (4 + 4 * len(STRICTNESS))
 WIDTH = 96
 
@@ -34,14 +34,16 @@ def _weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
 class BinModel(nn.Module):
     reference_counts: Tensor
     reference_log_size: Tensor
+    independence: Tensor
     feature_mean: Tensor
     feature_spread: Tensor
     interval_scale: Tensor
 
-    def __init__(self, reference_counts: Tensor, reference_log_size: Tensor) -> None:
+    def __init__(self, reference_counts: Tensor, reference_log_size: Tensor, independence: Tensor) -> None:
         super().__init__()
         self.register_buffer("reference_counts", reference_counts)
         self.register_buffer("reference_log_size", reference_log_size)
+        self.register_buffer("independence", independence)
         self.register_buffer("feature_mean", torch.zeros(FEATURES))
         self.register_buffer("feature_spread", torch.ones(FEATURES))
         self.register_buffer("interval_scale", torch.ones(2, 1))
@@ -78,7 +80,7 @@ class BinModel(nn.Module):
                 (present * (1 - expected) ** 8).sum(1) / expected.sum(1),
             ]
             for power in STRICTNESS:
-                sure, sure_single = expected**power, single**power
+                sure, sure_single = self.independence * expected**power, self.independence * single**power
                 features += [
                     _weighted_mean(present, sure) / _weighted_mean(expected, sure).clamp(min=1e-9),
                     _weighted_mean(extra, sure_single),
@@ -105,6 +107,6 @@ def clip_percentages(quantiles: Tensor) -> Tensor:
 
 def load_bin_model(folder: Path) -> BinModel:
     state = load_file(folder / WEIGHTS)
-    model = BinModel(state["reference_counts"], state["reference_log_size"])
+    model = BinModel(state["reference_counts"], state["reference_log_size"], state["independence"])
     model.load_state_dict(state)
     return model.eval()

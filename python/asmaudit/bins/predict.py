@@ -39,16 +39,17 @@ def assign_tiers(completeness: pd.Series, contamination: pd.Series) -> pd.Series
 
 
 def _statuses(table: pd.DataFrame, marker_genes: np.ndarray) -> np.ndarray:
-    faults = {
-        f"under {FEWEST_MARKERS} marker genes: too small, or not a bacterium or archaeon": table["markers"]
-        < FEWEST_MARKERS,
-        "genes too sparse for a bacterium or archaeon": table["coding_density"] < LOWEST_CODING_DENSITY,
-        "too few of its genes are markers for a bacterium or archaeon": marker_genes
-        < LOWEST_MARKER_SHARE * table["genes"].fillna(0),
+    has_few_markers = table["markers"] < FEWEST_MARKERS
+    is_sparse = table["coding_density"] < LOWEST_CODING_DENSITY
+    is_diluted = LOWEST_MARKER_SHARE * table["genes"].fillna(0) > marker_genes
+    faults: dict[str, pd.Series] = {
+        f"under {FEWEST_MARKERS} marker genes: too small, or not a bacterium or archaeon": has_few_markers,
+        "genes too sparse for a bacterium or archaeon": is_sparse,
+        "too few of its genes are markers for a bacterium or archaeon": is_diluted,
         f"contamination over {MOST_CONTAMINATION}%: several genomes": table["contamination"] > MOST_CONTAMINATION,
     }
-    conditions = [table["status"] != OK, *faults.values()]
-    return np.select([condition.to_numpy(bool) for condition in conditions], [table["status"].to_numpy(), *faults], OK)
+    conditions = [condition.to_numpy(bool) for condition in (table["status"] != OK, *faults.values())]
+    return np.select(conditions, [table["status"].to_numpy(), *map(np.array, faults)], OK)
 
 
 def predict_bins(statistics: pd.DataFrame, hits: Path, stored: StoredModel, device: torch.device) -> pd.DataFrame:
@@ -62,7 +63,7 @@ def predict_bins(statistics: pd.DataFrame, hits: Path, stored: StoredModel, devi
     # Double precision, so that neither batch nor device can change a rounded figure.
     model = load_bin_model(stored.folder).to(device, torch.float64)
     with torch.inference_mode():
-        batches = zip(torch.from_numpy(counts).split(BATCH), coding_bases.split(BATCH), strict=True)
+        batches = zip(torch.split(torch.from_numpy(counts), BATCH), torch.split(coding_bases, BATCH), strict=True)
         quantiles = torch.cat([model(model.describe(markers.to(device), size.to(device))) for markers, size in batches])
     estimates = pd.DataFrame(clip_percentages(quantiles).flatten(1).cpu().numpy(), columns=ESTIMATES).round(2)
 

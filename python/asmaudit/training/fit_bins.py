@@ -22,8 +22,11 @@ HIDDEN_RANKS = {"species_cluster": 0.1, "genus": 0.15, "family": 0.45, "order": 
 EPOCHS = 24
 BATCH = 512
 DESCRIBE_BATCH = 4096
+LINKED_BASES = 10_000
 LEAST_WHOLE = 0.9
-MOST_DOUBLED = 0.06
+ESSENTIAL_FAMILIES = 30
+# Large genomes truly hold up to 15% of the core families twice.
+MOST_DOUBLED = 0.2
 
 
 class Examples(NamedTuple):
@@ -45,15 +48,32 @@ def _contents(maps: GeneMaps, part: Part) -> tuple[np.ndarray, int]:
 
 
 def _looks_whole(counts: np.ndarray, genomes: pd.DataFrame) -> np.ndarray:
-    """Judged on the families that nearly all of a domain holds once. Closed genomes may be truly reduced."""
+    """A draft must hold its domain's core families. A complete genome may be truly reduced, so it need hold only
+    the few that even the smallest genomes keep, which a file cut short loses like any others."""
     is_whole = np.zeros(len(genomes), bool)
-    is_closed = ((genomes["status"] == "complete") & (genomes["kind"] == "genome")).to_numpy()
+    is_complete = (genomes["status"] == "complete").to_numpy()
     for domain in genomes["domain"].unique():
         members = (genomes["domain"] == domain).to_numpy()
-        core = counts[members][:, (counts[members] == 1).mean(axis=0) >= 0.9]
-        has_enough = (core > 0).mean(axis=1) >= np.where(is_closed[members], 0.6, LEAST_WHOLE)
-        is_whole[members] = has_enough & ((core > 1).mean(axis=1) <= MOST_DOUBLED)
+        own = counts[members]
+        core = own[:, (own == 1).mean(axis=0) >= 0.9]
+        essential = core[:, np.argsort(-(core > 0).sum(axis=0), kind="stable")[:ESSENTIAL_FAMILIES]]
+        held = np.where(is_complete[members], (essential > 0).mean(axis=1), (core > 0).mean(axis=1))
+        is_whole[members] = (held >= LEAST_WHOLE) & ((core > 1).mean(axis=1) <= MOST_DOUBLED)
     return is_whole
+
+
+def _independence(maps: GeneMaps, counts: np.ndarray, genomes: pd.DataFrame) -> np.ndarray:
+    """A weight for each family. Neighbouring markers are kept or lost together, so they share one vote."""
+    commonness = (counts[genomes.index] > 0).mean(axis=0)
+    crowds, seen = np.ones(len(maps.families)), np.ones(len(maps.families))
+    # Some proteomes are not in gene order.
+    for genome in genomes.index[genomes["kind"] == "genome"]:
+        family, start = maps.family[maps.genes(genome)], maps.start[maps.genes(genome)]
+        family, start = family[family >= 0], start[family >= 0]
+        closeness = np.exp(-np.abs(start[:, None] - start) / LINKED_BASES) - np.eye(len(start))
+        np.add.at(crowds, family, 1 + closeness @ commonness[family])
+        np.add.at(seen, family, 1)
+    return np.asarray(seen / crowds)
 
 
 def _simulate(
@@ -84,7 +104,7 @@ def _simulate(
     ]
     device = model.feature_mean.device
     batches = zip(
-        *(torch.from_numpy(array).split(DESCRIBE_BATCH) for array in (counts, coding_bases, hidden)), strict=True
+        *(torch.split(torch.from_numpy(array), DESCRIBE_BATCH) for array in (counts, coding_bases, hidden)), strict=True
     )
     features = torch.cat([model.describe(*(tensor.to(device) for tensor in batch)) for batch in batches])
     return Examples(features, torch.from_numpy(truth).to(device))
@@ -105,7 +125,7 @@ def _optimise(model: BinModel, training: Examples, validation: Examples) -> None
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps)
     best_loss, best_state = torch.inf, model.state_dict()
     for epoch in range(EPOCHS):
-        for rows in torch.randperm(len(training.truth)).split(BATCH):
+        for rows in torch.split(torch.randperm(len(training.truth)), BATCH):
             optimiser.zero_grad()
             _pinball_loss(model(training.features[rows]), training.truth[rows]).backward()  # type: ignore[no-untyped-call]
             optimiser.step()
@@ -142,6 +162,7 @@ def fit_bin_model(
     model = BinModel(
         torch.tensor(counts[train.index].clip(max=255), dtype=torch.uint8),
         torch.tensor(np.log(coding_bases[train.index]), dtype=torch.float32),
+        torch.tensor(_independence(maps, counts, train), dtype=torch.float32),
     ).to(device)
     training = _simulate(maps, train, train, model, bins, seed)
     validating = _simulate(maps, validation, train, model, max(bins // 20, 100), seed + 1)

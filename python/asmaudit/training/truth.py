@@ -19,8 +19,8 @@ def distance_to_breakpoint(case: Case, places: pd.DataFrame) -> np.ndarray:
     names = case.evidence.contigs["contig"].to_numpy()[places["contig"]]
     rows = pd.DataFrame({"contig": names, "position": places["position"].to_numpy()}).reset_index()
     pairs = rows.merge(case.labels("breakpoints").astype({"start": int, "end": int}), on="contig")
-    distance = np.maximum(pairs["start"] - pairs["position"], pairs["position"] - pairs["end"]).clip(lower=0)
-    return np.asarray(pd.Series(distance).groupby(pairs["index"]).min().reindex(rows.index).fillna(np.inf), float)
+    distance = (pairs["position"].clip(pairs["start"], pairs["end"]) - pairs["position"]).abs()
+    return np.asarray(distance.groupby(pairs["index"]).min().reindex(rows.index).fillna(np.inf), float)
 
 
 def correct_pieces(alignments: pd.DataFrame) -> pd.DataFrame:
