@@ -1,0 +1,28 @@
+#!/usr/bin/env python3
+"""Write the table of bins from their sequence statistics and their proteins' hits."""
+
+from pathlib import Path
+
+from asmaudit.cli.options import DeviceName
+from asmaudit.cli.runner import run_step
+from asmaudit.models import DEFAULT, open_model
+
+
+def main(
+    statistics: Path,
+    hits: Path,
+    output: Path,
+    model: str = DEFAULT,
+    threads: int = 1,
+    device: DeviceName = DeviceName.CPU,
+) -> None:
+    from asmaudit.bins.model import choose_device
+    from asmaudit.bins.predict import predict_bins
+    from asmaudit.tables import read_table, write_table
+
+    table = predict_bins(read_table(statistics), hits, open_model("bins", model), choose_device(device, threads))
+    write_table(table, output)
+
+
+if __name__ == "__main__":
+    run_step(main)

@@ -1,0 +1,19 @@
+#!/usr/bin/env python3
+"""Write contigs.tsv and breakpoints.bed, after a prefix, from an evidence file."""
+
+from pathlib import Path
+
+from asmaudit.cli.runner import run_step
+from asmaudit.models import DEFAULT
+
+
+def main(evidence: Path, prefix: str, model: str = DEFAULT, threads: int = 1) -> None:
+    from asmaudit.contigs.model import load_contig_model
+    from asmaudit.contigs.predict import predict_contigs
+    from asmaudit.evidence.store import read_evidence
+
+    predict_contigs(read_evidence(evidence), load_contig_model(model), threads).write(Path(), prefix)
+
+
+if __name__ == "__main__":
+    run_step(main)

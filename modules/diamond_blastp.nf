@@ -1,0 +1,28 @@
+process DIAMOND_BLASTP {
+    tag "${meta.id}"
+    label 'process_medium'
+
+    input:
+    tuple val(meta), path(proteins)
+    path model, stageAs: 'model'
+
+    output:
+    tuple val(meta), path("${meta.id}.hits.tsv"), emit: hits
+    path 'versions.yml', emit: versions
+
+    script:
+    def args = task.ext.args ?: ''
+    """
+    search_proteins.py ${proteins} ${meta.id}.hits.tsv ${model ? '--model model' : ''} --threads ${task.cpus} -- ${args}
+
+    cat <<-END_VERSIONS > versions.yml
+    "${task.process}":
+        diamond: "\$(diamond --version | sed 's/.*version //')"
+    END_VERSIONS
+    """
+
+    stub:
+    """
+    touch ${meta.id}.hits.tsv versions.yml
+    """
+}

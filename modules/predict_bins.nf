@@ -1,0 +1,28 @@
+process PREDICT_BINS {
+    tag "${meta.id}"
+    label 'process_single'
+
+    input:
+    tuple val(meta), path(statistics), path(hits)
+    path model, stageAs: 'model'
+
+    output:
+    tuple val(meta), path("${meta.id}.bins.tsv"), emit: bins
+    path 'versions.yml', emit: versions
+
+    script:
+    def args = task.ext.args ?: ''
+    """
+    predict_bins.py ${statistics} ${hits} ${meta.id}.bins.tsv ${model ? '--model model' : ''} --threads ${task.cpus} ${args}
+
+    cat <<-END_VERSIONS > versions.yml
+    "${task.process}":
+        asmaudit: "\$(asmaudit --version)"
+    END_VERSIONS
+    """
+
+    stub:
+    """
+    touch ${meta.id}.bins.tsv versions.yml
+    """
+}

@@ -1,0 +1,29 @@
+process PREDICT_CONTIGS {
+    tag "${meta.id}"
+    label 'process_single'
+
+    input:
+    tuple val(meta), path(evidence)
+    path model, stageAs: 'model'
+
+    output:
+    tuple val(meta), path("${meta.id}.contigs.tsv"), emit: contigs
+    tuple val(meta), path("${meta.id}.breakpoints.bed"), emit: breakpoints
+    path 'versions.yml', emit: versions
+
+    script:
+    def args = task.ext.args ?: ''
+    """
+    predict_contigs.py ${evidence} ${meta.id}. ${model ? '--model model' : ''} --threads ${task.cpus} ${args}
+
+    cat <<-END_VERSIONS > versions.yml
+    "${task.process}":
+        asmaudit: "\$(asmaudit --version)"
+    END_VERSIONS
+    """
+
+    stub:
+    """
+    touch ${meta.id}.{contigs.tsv,breakpoints.bed} versions.yml
+    """
+}

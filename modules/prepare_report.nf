@@ -1,0 +1,36 @@
+process PREPARE_REPORT {
+    label 'process_single'
+
+    input:
+    path plan
+    path results, stageAs: 'results/*'
+    path recorded, stageAs: 'versions/*.yml'
+    path contig_model, stageAs: 'contig_model'
+    path bin_model, stageAs: 'bin_model'
+    path score_model, stageAs: 'score_model'
+
+    output:
+    path '*.tsv', emit: tables
+    path 'content', emit: content
+    path 'versions.yml', emit: versions
+
+    script:
+    def args = task.ext.args ?: ''
+    """
+    prepare_report.py ${plan} results versions content ${args} \\
+        ${contig_model ? '--contig-model contig_model' : ''} \\
+        ${bin_model ? '--bin-model bin_model' : ''} \\
+        ${score_model ? '--score-model score_model' : ''}
+
+    cat <<-END_VERSIONS > versions.yml
+    "${task.process}":
+        asmaudit: "\$(asmaudit --version)"
+    END_VERSIONS
+    """
+
+    stub:
+    """
+    mkdir content
+    touch assembly.tsv versions.yml
+    """
+}
