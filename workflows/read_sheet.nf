@@ -24,10 +24,7 @@ def takeInventory(sheet, cells) {
     return [places, present.collect { path -> path.toUriString() }, present]
 }
 
-def checkedSamples(plan) {
-    if (plan.faults) {
-        error("The sample sheet has ${plan.faults.size()} fault(s), so nothing was run:\n  - ${plan.faults.join('\n  - ')}")
-    }
+def samplesOf(plan) {
     return plan.samples.collect { sample ->
         def inputs = [
             assembly: sample.assembly ? exactFile(sample.assembly) : null,
@@ -48,9 +45,19 @@ workflow READ_SHEET {
     LIST_INPUTS(ch_sheet)
     ch_inventory = ch_sheet.combine(LIST_INPUTS.out.paths).map { sheet, paths -> takeInventory(sheet, readJson(paths)) }
     CHECK_SHEET(ch_sheet, ch_inventory)
+    plan = CHECK_SHEET.out.plan
+    samples = plan.flatMap { json ->
+        def checked = readJson(json)
+        // Raised here: from inside a function, Nextflow would show "Unexpected error" in place of the message.
+        if (checked.faults) {
+            error("The sample sheet has ${checked.faults.size()} fault(s), so nothing was run:\n  - ${checked.faults.join('\n  - ')}")
+        }
+        samplesOf(checked)
+    }
+    versions = CHECK_SHEET.out.versions
 
     emit:
-    samples = CHECK_SHEET.out.plan.flatMap { plan -> checkedSamples(readJson(plan)) } // [meta, inputs]
-    plan = CHECK_SHEET.out.plan // path
-    versions = CHECK_SHEET.out.versions // path
+    samples // [meta, inputs]
+    plan // path
+    versions // path
 }

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from asmaudit.programs import run_piped
 from asmaudit.report.results import RunResults, SampleFiles
-from asmaudit.report.sections import build_sections
+from asmaudit.report.sections import LABEL_SEPARATOR, build_sections, page_text
 
 CONFIG = "multiqc_config.yaml"
 SETTINGS = {
@@ -41,7 +41,8 @@ def write_content(
             # MultiQC names a log after its file. No escaped name holds a bare "&", so none is renamed by mistake.
             stand_in = f"log&{len(log_names)}"
             shutil.copyfile(log, folder / stand_in)
-            log_names[stand_in] = escape(sample.name + (f" / run {run}" if len(sample.mapping_logs) > 1 else ""))
+            suffix = f"{LABEL_SEPARATOR}run {run}" if len(sample.mapping_logs) > 1 else ""
+            log_names[stand_in] = page_text(sample.name) + suffix
     config = SETTINGS | {
         "sample_names_replace": log_names,
         "software_versions": {escape(name): escape(version) for name, version in sorted(versions.items())},

@@ -11,6 +11,7 @@ from asmaudit.report.results import WORST_CONTIGS, RunResults
 
 Section = dict[str, Any]
 
+LABEL_SEPARATOR = " » "
 NO_TIER = "no figure"
 TIER_COLOURS = {
     "near-complete": "#009e73",
@@ -26,9 +27,14 @@ CONTIG_GROUPS = {
 }
 
 
+def page_text(text: str) -> str:
+    """MultiQC would take a name with a slash for a path, and keep only its end."""
+    return escape(text).replace("/", "&#47;")
+
+
 def _cells(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
     return {
-        escape(str(label)): {
+        page_text(str(label)): {
             str(column): escape(value) if isinstance(value, str) else value
             for column, value in row.items()
             if pd.notna(value)
@@ -38,8 +44,7 @@ def _cells(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
 
 
 def _labelled(table: pd.DataFrame, *names: str) -> pd.DataFrame:
-    """Neither a sample nor a bin has a slash in its name, so joining with one keeps labels apart."""
-    labels = [" / ".join(name for name in row if name) for row in table[list(names)].itertuples(index=False)]
+    labels = [LABEL_SEPARATOR.join(name for name in row if name) for row in table[list(names)].itertuples(index=False)]
     return table.set_axis(labels)
 
 
@@ -117,7 +122,7 @@ def _bin_sections(bins: pd.DataFrame) -> Iterator[Section]:
     yield _table("bins", "Bins", about, "Bin", bins.assign(**ranges), columns)
 
     sets = _labelled(bins, "sample", "binner")
-    counts = _cells(pd.crosstab(sets.index, sets["tier"].fillna(NO_TIER).to_numpy()))
+    counts = _cells(pd.crosstab(sets.index, sets["tier"].astype(object).fillna(NO_TIER).to_numpy()))
     section = _section("tiers", "Bin tiers", "By sample and binner.", "bargraph", counts, ylab="Bins", tt_decimals=0)
     yield section | {"categories": {tier: {"name": tier, "color": colour} for tier, colour in TIER_COLOURS.items()}}
     if len(judged):

@@ -111,9 +111,10 @@ def evaluate_score(
         for subset, rows in predictions.groupby("subset")
         for figure in figures(str(subset), rows, "sample", measures)
     ]
-    with_errors = predictions[predictions["true_qv"].between(20, 50)]
+    # Alignment identities have two decimals, which cannot show a higher QV.
+    with_errors = predictions[predictions["true_qv"].between(15, 40)]
     for subset, rows in with_errors.groupby("subset"):
-        results += figures(f"{subset}, true QV 20-50", rows, "sample", {"qv mean error": mean_error("qv", "true_qv")})
+        results += figures(f"{subset}, true QV 15-40", rows, "sample", {"qv mean error": mean_error("qv", "true_qv")})
     return _write(predictions, results, outdir)
 
 

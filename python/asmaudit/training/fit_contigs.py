@@ -57,13 +57,14 @@ def _examples(cases: list[Case]) -> lightgbm.Dataset:
 
 def _calibrate(trees: lightgbm.Booster, cases: list[Case], threads: int) -> ContigModel:
     """Platt scaling of the peaks, on families that the trees have not seen."""
-    margins, labels = [], []
+    margins, labels, weights = [], [], []
     for case in cases:
         peaks = ContigModel(trees, 1, 0).peaks(case.evidence, threads)
         peaks = peaks[case.evidence.contigs["length"].to_numpy()[peaks["contig"]] >= SHORTEST_LABELLED]
         margins.append(peaks[["margin"]].to_numpy())
         labels.append(distance_to_breakpoint(case, peaks) <= SAME_EVENT)
-    fit = LogisticRegression().fit(np.vstack(margins), np.concatenate(labels))
+        weights.append(np.full(len(peaks), PLANTED_WEIGHT if case.recipe.design == "planted" else 1))
+    fit = LogisticRegression().fit(np.vstack(margins), np.concatenate(labels), np.concatenate(weights))
     return ContigModel(trees, float(fit.coef_[0, 0]), float(fit.intercept_[0]))
 
 

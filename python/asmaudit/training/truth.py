@@ -67,15 +67,16 @@ def true_score(alignments: pd.DataFrame, references: pd.DataFrame) -> float:
 
 def true_figures(case: Case) -> dict[str, float]:
     """The true `score`, `accuracy`, `misassemblies` and `qv`."""
-    per_100_kb = case.labels("quast").filter(regex="^# (mismatches|indels) per 100 kbp").to_numpy(float).sum()
-    wrong_share = per_100_kb / 1e5
+    alignments = case.labels("alignments")
+    # Not QUAST's count of mismatches, which can be far above what its own alignments show in rearranged contigs.
+    wrong_share = float(np.average(1 - alignments["identity"] / 100, weights=alignments["end"] - alignments["start"]))
     breakpoints = case.labels("breakpoints").astype({"start": int, "end": int})
     known = observe(
         case.evidence, breakpoints.assign(start=(breakpoints["start"] + breakpoints["end"]) // 2, score=1000)
     )
     known = replace(known, hazards=np.full(len(known.hazards), CERTAIN), wrong_share=wrong_share)
     return {
-        "score": true_score(case.labels("alignments"), case.sample_table("references")),
+        "score": true_score(alignments, case.sample_table("references")),
         "accuracy": ScoreModel(1, 0, 0).estimate(known).accuracy,
         "misassemblies": len(known.positions),
         "qv": -10 * np.log10(wrong_share) if wrong_share else np.inf,
