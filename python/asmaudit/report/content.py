@@ -23,6 +23,8 @@ SETTINGS = {
     # The report opens offline, and making it contacts no one.
     "no_version_check": True,
     "no_ai": True,
+    # Past this, MultiQC draws a table as a violin plot.
+    "max_table_rows": 2000,
     # Static plots need a browser engine, which compute nodes lack.
     "plots_force_interactive": True,
 }

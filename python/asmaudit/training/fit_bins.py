@@ -11,6 +11,7 @@ from torch import Tensor
 
 from asmaudit.bins.model import QUANTILES, BinModel, clip_percentages
 from asmaudit.bins.search import MIN_SUBJECT_COVER
+from asmaudit.errors import AuditError
 from asmaudit.training.corpus import lineage_weights
 from asmaudit.training.gene_maps import GeneMaps
 from asmaudit.training.simulated_bins import Part, draw_bin
@@ -157,6 +158,8 @@ def fit_bin_model(
     counts, coding_bases = (np.array(column) for column in zip(*wholes, strict=True))
     genomes = genomes[_looks_whole(counts, genomes)]
     train, validation = (genomes[genomes["split"] == split] for split in ("train", "validation"))
+    if train.empty or validation.empty:
+        raise AuditError("the train and validation splits each need a genome that looks whole, and one has none")
     log.info("%d of %d genomes look whole", len(genomes), len(counts))
 
     model = BinModel(
