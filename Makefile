@@ -1,0 +1,30 @@
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+ENGINE ?= podman
+VERSION := $(shell sed -n 's/^__version__ = "\(.*\)"/\1/p' python/asmaudit/__init__.py)
+
+.PHONY: demo test setup lock image
+
+demo: setup
+	env nextflow run . -profile test --outdir demo-results -resume
+	@echo "The report is $(CURDIR)/demo-results/multiqc/multiqc_report.html"
+
+test:
+	scripts/setup.sh test
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+	.venv/bin/pytest
+
+setup:
+	scripts/setup.sh demo
+
+# PyTorch and what only it needs are locked apart, so that set-up can keep a build that is already there.
+lock:
+	.venv/bin/uv pip compile -q --no-header --no-annotate --universal --python-version 3.11 --group dev \
+		--excludes requirements/torch.in pyproject.toml -o requirements/lock.txt
+	.venv/bin/uv pip compile -q --no-header --no-annotate --universal --python-version 3.11 \
+		-c requirements/lock.txt requirements/torch.in -o requirements/torch.txt
+
+image:
+	$(ENGINE) build $(BUILD_OPTIONS) -f containers/Containerfile -t localhost/asmaudit:$(VERSION) .

@@ -1,0 +1,134 @@
+#!/usr/bin/env bash
+# Installs what `make demo` or `make test` needs and does not find.   usage: setup.sh demo|test
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+goal=${1:-demo}
+venv=$PWD/.venv
+NEWEST_NEXTFLOW=25.04.4
+OLDEST_NEXTFLOW=24.10.0
+CONDA_LINE='conda create -n asmaudit -c conda-forge -c bioconda python=3.12 pytorch-cpu bowtie2 samtools diamond art minimap2 megahit spades openjdk=17 maven procps-ng'
+
+say() { echo "setup: $*" >&2; }
+has() { command -v "$1" >/dev/null; }
+is_at_least() { [[ -n $1 && $(printf '%s\n' "$1" "$2" | sort -V | head -1) == "$2" ]]; }
+
+find_python() {
+    for python in python3 python3.{13,12,11}; do
+        "$python" -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo "$python" && return
+    done
+    return 1
+}
+
+has_java() { is_at_least "$(java -version 2>&1 | sed -n 's/.*version "\([0-9]*\).*/\1/p')" 17; }
+
+has_own_nextflow() {
+    local found
+    found=$(type -aP nextflow | grep -vxF "$venv/bin/nextflow" | head -1) || return 1
+    is_at_least "$("$found" -v 2>/dev/null | sed -n 's/^nextflow version \([0-9.]*\).*/\1/p')" "$OLDEST_NEXTFLOW"
+}
+
+install_programs() {
+    local wanted=(bowtie2:bowtie2 samtools:samtools diamond:diamond-aligner art_illumina:art-nextgen-simulation-tools ps:procps)
+    [[ $goal == test ]] && wanted+=(minimap2:minimap2 megahit:megahit)
+    local missing=()
+    for pair in "${wanted[@]}"; do
+        has "${pair%:*}" || missing+=("${pair#*:}")
+    done
+    find_python >/dev/null || missing+=(python3 python3.11-venv)
+    # LightGBM's wheel links against it.
+    [[ -n ${CONDA_PREFIX:-} ]] || /sbin/ldconfig -p | grep libgomp.so.1 >/dev/null || missing+=(libgomp1)
+    if ((${#nextflow_versions[@]})); then
+        has_java || missing+=(openjdk-17-jre-headless)
+        has mvn || missing+=(maven)
+    fi
+    ((${#missing[@]})) || return 0
+
+    local as_root=()
+    if ((EUID)) && has sudo && has apt-get && { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; then
+        as_root=(sudo)
+    elif ((EUID)) || ! has apt-get; then
+        say "cannot install, for want of root or apt. Missing, by their Debian names: ${missing[*]}"
+        say "Ask for those, or run the next line, then 'conda activate asmaudit' and make again:"
+        echo "    $CONDA_LINE" >&2
+        exit 1
+    fi
+    "${as_root[@]}" apt-get update -qq
+    # Ubuntu 22.04's default Java and Python are too old, and newer releases lack these very versions.
+    apt-cache show python3.11-venv >/dev/null 2>&1 || missing=("${missing[@]/python3.11/python3}")
+    apt-cache show openjdk-17-jre-headless >/dev/null 2>&1 || missing=("${missing[@]/openjdk-17-jre/default-jre}")
+    say "installing ${missing[*]}"
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+        ca-certificates "${missing[@]}" >/dev/null
+}
+
+install_python_packages() {
+    local python stamp beside_torch
+    stamp=$(cat pyproject.toml requirements/*.txt | cksum)
+    [[ $(cat "$venv/.stamp" 2>/dev/null) == "$stamp $venv" ]] && return
+    if ! python=$(find_python); then
+        say "Python 3.11 or later is missing. Run the next line, then 'conda activate asmaudit' and make again:"
+        echo "    $CONDA_LINE" >&2
+        exit 1
+    fi
+    if [[ ! -d $venv ]]; then
+        "$python" -m venv "$venv"
+        # Not --system-site-packages, which would miss a PyTorch in another virtual environment.
+        if beside_torch=$("$python" -c 'import torch; print(torch.__path__[0] + "/..")' 2>/dev/null); then
+            echo "$beside_torch" >"$(echo "$venv"/lib/python*/site-packages)/existing-pytorch.pth"
+        fi
+    fi
+    say "installing Python packages into .venv"
+    if [[ ! -x $venv/bin/uv ]]; then
+        "$venv/bin/python" -m ensurepip >/dev/null
+        "$venv/bin/python" -m pip install -q --disable-pip-version-check --ignore-installed -r requirements/uv.txt
+    fi
+    local locks=(-r requirements/lock.txt)
+    if "$venv/bin/python" -c 'import torch' 2>/dev/null; then
+        say "keeping the PyTorch that is already there"
+    else
+        locks+=(-r requirements/torch.txt)
+    fi
+    uv_install "$venv" --compile-bytecode --no-deps "${locks[@]}" -e .
+    echo "$stamp $venv" >"$venv/.stamp"
+}
+
+# The system's certificates, so that it works wherever pip and apt do.
+uv_install() { UV_SYSTEM_CERTS=1 "$venv/bin/uv" pip install -q --python "$1" "${@:2}"; }
+
+# Apart from the rest, because QUAST needs an old setuptools, which also stands in for the distutils that it imports.
+install_quast() {
+    [[ -x $venv/bin/metaquast.py ]] || has metaquast.py && return
+    say "installing QUAST"
+    "$venv/bin/uv" venv -q --allow-existing --python "$venv/bin/python" "$venv/share/quast"
+    uv_install "$venv/share/quast" -r requirements/quast-build.txt
+    uv_install "$venv/share/quast" --no-build-isolation --no-deps quast==5.2.0
+    ln -sf ../share/quast/bin/metaquast.py "$venv/bin/"
+}
+
+install_nextflow() {
+    for version in "${nextflow_versions[@]}"; do
+        if [[ ! -x $venv/bin/nextflow-$version ]]; then
+            say "installing Nextflow $version from Maven Central"
+            mvn -q -B -f scripts/nextflow/pom.xml -P "$version" \
+                org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies \
+                -DincludeScope=runtime -DoutputDirectory="$venv/share/nextflow-$version"
+        fi
+        install -m 755 scripts/nextflow/launcher.sh "$venv/bin/nextflow-$version"
+    done
+    rm -f "$venv/bin/nextflow"
+    $use_own_nextflow || ln -s "nextflow-$NEWEST_NEXTFLOW" "$venv/bin/nextflow"
+}
+
+use_own_nextflow=false
+nextflow_versions=("$NEWEST_NEXTFLOW")
+if has_own_nextflow; then
+    use_own_nextflow=true
+    nextflow_versions=()
+fi
+[[ $goal == test ]] && nextflow_versions=("$NEWEST_NEXTFLOW" "$OLDEST_NEXTFLOW")
+
+install_programs
+install_python_packages
+[[ $goal == test ]] && install_quast
+install_nextflow
