@@ -1,0 +1,7 @@
+# What the image takes from conda-forge: PyPI has PyTorch only with CUDA. The rest is in requirements/lock.txt.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.13
+  - pytorch-cpu=2.14.1
+  - pip
