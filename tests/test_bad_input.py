@@ -1,0 +1,90 @@
+import gzip
+import shutil
+
+import pytest
+
+from asmaudit.audit import audit_bins, audit_contigs
+from asmaudit.errors import AuditError
+from asmaudit.inputs.fasta import read_fasta, write_fasta
+from asmaudit.inputs.reads import check_reads
+from asmaudit.models import open_model
+from asmaudit.run import run_audit
+from helpers import asmaudit
+
+
+def test_a_run_names_all_its_faults_and_writes_nothing(small, tmp_path):
+    inputs = ["--assembly", small.fasta, "--bam", small.true_bam, "--bam", "gone.bam", "--bins", "no_bins"]
+    message = asmaudit("run", *inputs, "--outdir", tmp_path / "out", fails=True)
+    assert f"{small.true_bam}: has no contig 'chimera'" in message
+    assert "gone.bam: no such file" in message
+    assert "no_bins: no such file" in message
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b">a one\nACGT\n>a two\nACGT\n", "duplicate contig name 'a'"),
+        (b"", "is empty"),
+        (b"@r\nACGT\n+\nIIII\n", "is FASTQ"),
+        (b">p\nMKLEEF\n", "protein"),
+        (gzip.compress(b">a\n" + b"ACGT" * 1000)[:-10], "cut short"),
+    ],
+)
+def test_a_bad_assembly_is_named_with_the_cause(small, tmp_path, content, cause):
+    (tmp_path / "bad.fa").write_bytes(content)
+    with pytest.raises(AuditError, match=f"bad.fa: .*{cause}"):
+        audit_contigs(tmp_path / "bad.fa", small.bam, tmp_path)
+
+
+def test_fasta_as_people_save_it_reads_the_same(tmp_path):
+    (tmp_path / "a.fa").write_bytes(gzip.compress("\ufeff\r\n>a note\r\nacg\r\n\r\nTn\r\n>b\r\nRY".encode()))
+    assert list(read_fasta(tmp_path / "a.fa")) == [("a", "ACGTN"), ("b", "RY")]
+
+
+def test_a_bam_of_other_bases_under_the_same_names_is_refused(small, tmp_path):
+    write_fasta((small.contigs | {"right": small.contigs["right"][::-1]}).items(), tmp_path / "other.fa")
+    with pytest.raises(AuditError, match=r"assembly.bam: .*other bases than 'right'"):
+        audit_contigs(tmp_path / "other.fa", small.bam, tmp_path / "out")
+    assert not list((tmp_path / "out").iterdir())
+
+
+@pytest.mark.parametrize("keeps_end_marker", [False, True])
+def test_a_truncated_bam_is_refused(small, tmp_path, keeps_end_marker):
+    whole = small.bam.read_bytes()
+    (tmp_path / "cut.bam").write_bytes(whole[: len(whole) // 2] + (whole[-28:] if keeps_end_marker else b""))
+    shutil.copyfile(f"{small.bam}.csi", tmp_path / "cut.bam.csi")
+    with pytest.raises(AuditError, match=r"cut.bam: "):
+        audit_contigs(small.fasta, tmp_path / "cut.bam", tmp_path)
+
+
+def test_reads_that_are_not_a_run_are_refused(small, tmp_path):
+    (tmp_path / "shifted.fq").write_text("".join(small.reads[1].read_text().splitlines(keepends=True)[4:]))
+    for mates, cause in [
+        ([small.fasta], "is not whole FASTQ"),
+        ([small.reads[0], small.reads[0]], "both mates"),
+        ([small.reads[0], tmp_path / "shifted.fq"], "are not mates"),
+    ]:
+        with pytest.raises(AuditError, match=cause):
+            check_reads(mates)
+
+
+def test_two_bins_of_one_name_are_refused(tmp_path):
+    for binner in "ab":
+        write_fasta([("c", "ACGT")], tmp_path / binner / "bin.1.fa")
+    with pytest.raises(AuditError, match=r"would both be bin 'bin.1'"):
+        audit_bins([tmp_path / "a", tmp_path / "b"], tmp_path)
+
+
+def test_old_results_are_neither_mixed_in_nor_deleted(small, tmp_path):
+    (tmp_path / "bins.tsv").write_text("old")
+    with pytest.raises(AuditError, match=r"holds bins.tsv"):
+        run_audit(tmp_path, assembly=small.fasta, bams=small.bam)
+    assert (tmp_path / "bins.tsv").read_text() == "old"
+
+
+def test_a_damaged_model_is_refused(tmp_path):
+    shutil.copytree(open_model("score").folder, tmp_path / "model")
+    (tmp_path / "model/weights.json").write_text("{}")
+    with pytest.raises(AuditError, match="damaged"):
+        open_model("score", tmp_path / "model")

@@ -1,0 +1,66 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from asmaudit.audit import audit_bins
+from asmaudit.bins.predict import assign_tiers
+from asmaudit.inputs.fasta import read_fasta, write_fasta
+from asmaudit.tables import read_table
+from helpers import asmaudit, random_bases
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory, genomes, bins):
+    folder = tmp_path_factory.mktemp("many_bins")
+    genome = genomes["H_pylori_G27"]
+    write_fasta([("c", genome)], folder / "whole.fa")
+    write_fasta([("c", genome), ("d", genomes["H_pylori_Puno120"][:500_000])], folder / "mixed.fa")
+    write_fasta([("c", random_bases(np.random.default_rng(0), 150_000))], folder / "random.fa")
+    write_fasta([("c", "ACGT")], folder / "tiny.fa")
+    write_fasta([("c", "MKLEEFPQ")], folder / "protein.faa")
+    write_fasta([("c", "ACGT"), ("c", "ACGT")], folder / "twice.fa")
+    shuffled = [(name, bases.lower()) for name, bases in read_fasta(bins / "part.1.fa.gz")][::-1]
+    write_fasta(shuffled, folder / "007.fa")
+    return audit_bins([folder, bins], tmp_path_factory.mktemp("out"), threads=2).set_index("bin")
+
+
+@pytest.mark.parametrize(
+    ("name", "completeness", "contamination", "tier"),
+    [("whole", 100, 0, "near-complete"), ("part.1", 40, 0, "low"), ("mixed", 100, 30, "contaminated")],
+)
+def test_estimates_are_near_the_truth(table, name, completeness, contamination, tier):
+    row = table.loc[name]
+    assert row["completeness"] == pytest.approx(completeness, abs=8)
+    assert row["contamination"] == pytest.approx(contamination, abs=2 + contamination / 3)
+    assert row["completeness_low"] <= row["completeness"] <= row["completeness_high"] <= 100
+    assert row["tier"] == tier
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("empty", "is empty"), ("tiny", "marker"), ("random", "marker"), ("protein", "protein"), ("twice", "duplicate")],
+)
+def test_a_bad_bin_has_a_status_and_no_figure(table, name, cause):
+    assert cause in table.at[name, "status"]
+    assert table.loc[name, ["completeness", "contamination", "tier"]].isna().all()
+
+
+def test_contig_order_case_and_batch_change_nothing(table, full_run):
+    figures = table.columns.drop(["file", "binner"])
+    alone = read_table(full_run / "bins.tsv").set_index("bin")
+    assert list(table.loc["007", figures]) == list(table.loc["part.1", figures]) == list(alone.loc["part.1", figures])
+
+
+def test_the_command_takes_a_list_file_and_gives_the_table_of_a_full_run(bins, full_run, tmp_path):
+    (tmp_path / "bins.txt").write_text("\r\n".join(map(str, bins.iterdir())))
+    asmaudit("bins", tmp_path / "bins.txt", "--outdir", tmp_path)
+    assert (tmp_path / "bins.tsv").read_text() == (full_run / "bins.tsv").read_text()
+
+
+def test_only_empty_bins_still_give_rows(bins, tmp_path):
+    assert list(audit_bins(bins / "empty.fa", tmp_path)["status"]) == ["the file is empty: it holds no sequence"]
+
+
+def test_tiers_follow_mimag_at_the_edges():
+    tiers = assign_tiers(pd.Series([90.1, 90, 95, 50, 49.9, 95]), pd.Series([4.9, 0, 5, 9.9, 0, 10]))
+    assert list(tiers) == ["near-complete", "medium", "medium", "medium", "low", "contaminated"]

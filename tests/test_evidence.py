@@ -1,0 +1,100 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pysam
+import pytest
+
+from asmaudit.evidence import scan
+from asmaudit.evidence.scan import gather_evidence
+from asmaudit.inputs.fasta import write_fasta
+from asmaudit.mapping import map_reads
+from helpers import asmaudit, run
+
+
+@pytest.fixture(scope="module")
+def evidence(small, tmp_path_factory):
+    return gather_evidence(small.fasta, [small.bam], tmp_path_factory.mktemp("evidence") / "evidence.npz")
+
+
+def assert_same(one, other):
+    assert one.summary == other.summary
+    pd.testing.assert_frame_equal(one.contigs, other.contigs)
+    pd.testing.assert_frame_equal(*(pd.concat(each.windows(), ignore_index=True) for each in (one, other)))
+
+
+def test_depth_agrees_with_samtools(small, tmp_path):
+    ours = gather_evidence(small.truth, [small.true_bam], tmp_path / "e.npz").contigs["depth_sum"].sum()
+    theirs = sum(int(line.split()[2]) for line in run("samtools", "depth", "-J", small.true_bam).splitlines())
+    assert ours == pytest.approx(theirs, rel=1e-3)
+
+
+def test_the_library_is_measured(evidence):
+    [library] = evidence.summary.libraries
+    assert library.read_length == 150
+    assert library.insert_median == pytest.approx(350, abs=10)
+    assert library.insert_spread == pytest.approx(50, abs=8)
+
+
+@pytest.mark.parametrize(("window", "threads"), [(1000, 1), (7300, 3)])
+def test_windows_and_threads_change_nothing(small, evidence, tmp_path, monkeypatch, window, threads):
+    monkeypatch.setattr(scan, "WINDOW", window)
+    assert_same(gather_evidence(small.fasta, [small.bam], tmp_path / "e.npz", threads), evidence)
+
+
+@pytest.mark.parametrize("form", ["sam", "cram", "name-sorted", "unindexed"])
+def test_other_forms_of_the_alignments_change_nothing(small, evidence, tmp_path, form):
+    folder = tmp_path / "input"
+    write_fasta(small.contigs.items(), tmp_path / "reference.fa")
+    folder.mkdir()
+    command = {
+        "sam": ["view", "-h", "-O", "sam"],
+        "cram": ["view", "-C", "-T", tmp_path / "reference.fa"],
+        "name-sorted": ["sort", "-n", "-O", "bam"],
+        "unindexed": ["view", "-b"],
+    }[form]
+    run("samtools", *command, "-o", folder / "reads", small.bam)
+    (tmp_path / "reference.fa").unlink()
+    assert_same(gather_evidence(small.fasta, [folder / "reads"], tmp_path / "e.npz"), evidence)
+    assert [path.name for path in folder.iterdir()] == ["reads"]
+
+
+def test_duplicates_and_secondary_records_are_ignored(small, evidence, tmp_path):
+    with (
+        pysam.AlignmentFile(small.bam) as source,
+        pysam.AlignmentFile(tmp_path / "r.bam", "wb", template=source) as bam,
+    ):
+        for number, read in enumerate(source):
+            bam.write(read)
+            read.flag |= (0x100, 0x400)[number % 2]
+            bam.write(read)
+    assert_same(gather_evidence(small.fasta, [tmp_path / "r.bam"], tmp_path / "e.npz"), evidence)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_wrong_bases_are_counted_exactly(small, tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    bases = list(small.contigs["right"])
+    places = rng.choice(np.arange(1000, 29_000, 200), rng.integers(5, 40), replace=False)
+    for place in places:
+        bases[place] = "A" if bases[place] != "A" else "C"
+    write_fasta([("right", "".join(bases))], tmp_path / "a.fa")
+    map_reads(tmp_path / "a.fa", small.reads, tmp_path / "a.bam", "minimap2")
+    found = gather_evidence(tmp_path / "a.fa", [tmp_path / "a.bam"], tmp_path / "e.npz")
+    assert found.contigs["wrong_bases"].item() == len(places)
+    assert found.summary.missing_bases == pytest.approx(60_000, rel=0.1)
+
+
+def test_kernels_are_cached_in_the_cache_folder_alone(small, tmp_path):
+    environment = {"XDG_CACHE_HOME": str(tmp_path / "cache"), "NUMBA_CACHE_DIR": ""}
+    asmaudit("evidence", small.fasta, small.bam, "--outdir", tmp_path, env=environment)
+    assert list((tmp_path / "cache/asmaudit").rglob("*.nbi"))
+    assert not list(Path(scan.__file__).parent.rglob("*.nbi"))
+
+
+def test_a_run_with_no_writable_cache_works(small, tmp_path):
+    (tmp_path / "file").touch()
+    environment = dict.fromkeys(["XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "HOME"], str(tmp_path / "file/below"))
+    asmaudit("evidence", small.fasta, small.bam, "--outdir", tmp_path, env=environment)
+    assert (tmp_path / "evidence.npz").exists()
+    assert not list(Path(scan.__file__).parent.rglob("*.nbi"))

@@ -1,0 +1,140 @@
+import csv
+import gzip
+import json
+import shutil
+
+import pandas as pd
+import pytest
+
+from asmaudit.audit import audit_contigs
+from asmaudit.models import open_model
+from asmaudit.tables import read_table
+from helpers import ROOT, run
+
+NEWEST, OLDEST = "nextflow-25.04.4", "nextflow-24.10.0"
+STRICT_PARSER = {"NXF_SYNTAX_PARSER": "v2", "NXF_DISABLE_PARAMS_TYPE_DETECTION": "true"}
+ODD_NAME = '-é\'s "b" $HOME; <i>.fa'
+TABLES = ["contigs.tsv", "breakpoints.bed", "assembly.tsv", "bins.tsv"]
+
+
+def pipeline(folder, *words, program=NEWEST, env=None, fails=False):
+    environment = {"NXF_HOME": str(folder / "home"), "NXF_OFFLINE": "true", "NXF_ANSI_LOG": "false", **(env or {})}
+    return run(program, "run", ROOT, "--input", "in put/sheet.csv", *words, cwd=folder, env=environment, fails=fails)
+
+
+def write_sheet(folder, *rows):
+    (folder / "in put").mkdir(exist_ok=True)
+    pd.DataFrame(rows).to_csv(folder / "in put/sheet.csv", index=False, quoting=csv.QUOTE_ALL)
+
+
+def plain_row(small, bins):
+    return {
+        "sample": "plain",
+        "assembly": small.fasta,
+        "fastq_1": small.reads[0],
+        "fastq_2": small.reads[1],
+        "bins": bins,
+    }
+
+
+def tasks(folder):
+    return pd.read_csv(folder / "results/pipeline_info/trace.tsv", sep="\t")
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory, small, bins):
+    """Three samples: reads and bins; a BAM under awkward names; two runs of reads."""
+    folder = tmp_path_factory.mktemp("pipeline")
+    odd = {"sample": ODD_NAME, "assembly": "it's (a); b.fa", "bam": small.true_bam, "compare": "g"}
+    write_sheet(
+        folder,
+        plain_row(small, bins) | {"compare": "g"},
+        odd | {"bins": bins / "empty.fa", "binner": "a'b $x"},
+        odd | {"bins": bins / "empty.fa", "binner": "other"},
+        {"sample": "007", "assembly": small.fasta, "fastq_1": "a,b.fq.gz"},
+        {"sample": "007", "fastq_1": small.reads[1]},
+    )
+    shutil.copyfile(small.truth, folder / "in put" / odd["assembly"])
+    (folder / "in put/a,b.fq.gz").write_bytes(gzip.compress(small.reads[0].read_bytes(), 1))
+    pipeline(folder)
+    return folder
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_the_pipeline_and_the_command_give_the_same_tables(finished, full_run, name):
+    assert (finished / "results/plain" / name).read_text() == (full_run / name).read_text()
+
+
+def test_runs_of_a_sample_are_used_together(finished, small, tmp_path):
+    bams = sorted((finished / "results/007/mapping").glob("*.bam"))
+    assert [bam.name for bam in bams] == ["run1.bam", "run2.bam"]
+    audit_contigs(small.fasta, bams, tmp_path)
+    assert (tmp_path / "contigs.tsv").read_text() == (finished / "results/007/contigs.tsv").read_text()
+
+
+def test_run_wide_tables_keep_names_as_typed(finished):
+    results = finished / "results"
+    assert list(read_table(results / "assembly.tsv")["sample"]) == [ODD_NAME, "007", "plain"]
+    assert read_table(results / "ranking.tsv")[["rank", "sample"]].values.tolist() == [[1, ODD_NAME], [2, "plain"]]
+    assert list(read_table(results / "bins.tsv")["binner"]) == ["a'b $x", "other", "NA", "NA"]
+    assert (results / ODD_NAME / "contigs.tsv").exists()
+
+
+def test_one_report_has_every_sample_and_the_versions(finished):
+    data = finished / "results/multiqc/multiqc_data"
+    raw = json.loads((data / "multiqc_data.json").read_text())["report_saved_raw_data"]
+    assert len(raw["multiqc_asmaudit_assemblies_plot"]) == 3
+    assert set(raw["multiqc_bowtie2"]) == {"plain", "007 » run 1", "007 » run 2"}
+    versions = (data / "multiqc_software_versions.txt").read_text()
+    assert all(
+        word in versions for word in ["bowtie2", "samtools", "diamond", "pyrodigal", open_model("bins").identity]
+    )
+
+
+def test_resume_redoes_nothing(finished):
+    first = len(tasks(finished))
+    pipeline(finished, "-resume")
+    assert list(tasks(finished)["status"]) == ["CACHED"] * first
+
+
+def test_the_oldest_nextflow_gives_the_same_tables(small, bins, full_run, tmp_path):
+    write_sheet(tmp_path, plain_row(small, bins))
+    pipeline(tmp_path, "--bin_model", open_model("bins").folder, program=OLDEST)
+    for name in TABLES:
+        assert (tmp_path / "results/plain" / name).read_text() == (full_run / name).read_text()
+
+
+def test_stubs_run_under_the_strict_parser(small, bins, tmp_path):
+    write_sheet(tmp_path, plain_row(small, bins), {"sample": "alone", "assembly": small.fasta})
+    pipeline(tmp_path, "-stub", env=STRICT_PARSER)
+    for name in ["plain/bins.tsv", "alone/contigs.tsv", "multiqc/multiqc_report.html"]:
+        assert (tmp_path / "results" / name).read_text() == ""
+
+
+def test_a_faulty_sheet_stops_the_run_before_any_work(small, bins, tmp_path):
+    write_sheet(
+        tmp_path,
+        plain_row(small, bins),
+        {"sample": "a", "assembly": "gone.fa"},
+        {"sample": "b", "assembly": small.fasta, "bam": small.true_bam},
+        {"sample": "c", "assembly": "$HOME.fa"},
+    )
+    shutil.copyfile(small.fasta, tmp_path / "in put/$HOME.fa")
+    message = pipeline(tmp_path, fails=True)
+    assert "3 fault(s)" in message
+    assert f"{tmp_path}/in put/gone.fa: no such file" in message
+    assert f"{small.true_bam}: has no contig 'chimera', which {small.fasta} holds" in message
+    assert "$HOME.fa: Nextflow cannot stage" in message
+    assert {name.rpartition(":")[2] for name in tasks(tmp_path)["name"]} <= {"LIST_INPUTS", "CHECK_SHEET"}
+
+
+def test_lint_finds_no_error(tmp_path):
+    files = ["main.nf", "nextflow.config", "conf", "modules", "workflows"]
+    output = run(NEWEST, "lint", *(ROOT / name for name in files), cwd=tmp_path, env={"NXF_HOME": str(tmp_path)})
+    assert "had no errors" in output
+
+
+def test_the_schema_lists_the_parameters():
+    block = (ROOT / "nextflow.config").read_text().split("params {")[1].split("}")[0]
+    names = {line.split()[0] for line in block.splitlines() if " = " in line}
+    assert names == set(json.loads((ROOT / "nextflow_schema.json").read_text())["properties"])

@@ -1,0 +1,123 @@
+"""The training commands, end to end on a slice of a real genome."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from asmaudit.audit import audit_bins, audit_score
+from asmaudit.bins.search import DATABASE
+from asmaudit.errors import AuditError
+from asmaudit.inputs.bases import decode, encode, reverse_complement
+from asmaudit.inputs.fasta import read_records, write_fasta
+from asmaudit.models import open_model
+from asmaudit.tables import read_table
+from asmaudit.training.assemblers import assemble
+from asmaudit.training.corpus import RANKS, read_corpus
+from asmaudit.training.evaluate import evaluate_bins, evaluate_contigs, evaluate_score
+from asmaudit.training.recipes import draw_recipe
+from asmaudit.training.simulate import simulate
+from asmaudit.training.simulated_bins import draw_bin
+from asmaudit.training.train import train_bins, train_contigs, train_score
+from helpers import asmaudit, random_bases
+
+# One slice stands in for three families: these tests are of the machinery, not of accuracy.
+SOURCES = {"train": "first", "validation": "second", "test": "third"}
+
+
+@pytest.fixture(scope="module")
+def manifest(tmp_path_factory, genomes):
+    folder = tmp_path_factory.mktemp("corpus")
+    rows = []
+    for split, name in SOURCES.items():
+        write_fasta([("c", genomes["H_pylori_G27"][500_000:650_000])], folder / f"{name}.fna.gz")
+        taxa = dict.fromkeys(RANKS, name) | {"domain": "Bacteria"}
+        about = {"kind": "genome", "status": "complete", "organism": name, "total_length": 150_000}
+        rows.append({"id": name, "split": split, **about, **taxa})
+    pd.DataFrame(rows).to_csv(folder / "genomes.tsv", sep="\t", index=False)
+    return folder / "genomes.tsv"
+
+
+@pytest.fixture(scope="module")
+def corpus(manifest):
+    return read_corpus(manifest, manifest.parent)
+
+
+@pytest.fixture(scope="module")
+def dataset(tmp_path_factory, corpus):
+    folder = tmp_path_factory.mktemp("dataset")
+    for split in SOURCES:
+        simulate(corpus, folder, split, "planted", 1, threads=2)
+    return folder
+
+
+def test_contig_and_score_models_are_trained_measured_and_used(dataset, small, tmp_path):
+    train_contigs(dataset, tmp_path / "contigs")
+    train_score(dataset, tmp_path / "score", tmp_path / "contigs")
+    figures = evaluate_contigs(dataset, tmp_path / "a", tmp_path / "contigs")
+    assert (figures.query("measure == 'misassembled contigs'")["value"] > 0).any()
+    evaluate_score(dataset, tmp_path / "b", tmp_path / "score", tmp_path / "contigs")
+    truth = read_table(tmp_path / "b/predictions.tsv").set_index("assembler")
+    assert truth.at["planted-0", "true_misassemblies"] == 0 < truth["true_misassemblies"].sum()
+    table = audit_score(small.fasta, small.bam, tmp_path, model=tmp_path / "score", contig_model=tmp_path / "contigs")
+    assert 0 < table["score"].item() < 100
+    assert set(read_table(tmp_path / "contigs/genomes.tsv")["split"]) == {"train", "validation"}
+
+
+def test_a_bin_model_is_trained_measured_and_used(corpus, bins, tmp_path):
+    write_fasta(list(read_records(open_model("bins").folder / DATABASE))[::5], tmp_path / "seeds.faa")
+    train_bins(corpus, tmp_path / "work", tmp_path / "model", tmp_path / "seeds.faa", bins=500, threads=2, device="cpu")
+    assert audit_bins(bins, tmp_path, model=tmp_path / "model").set_index("bin").at["part.1", "markers"] > 5
+    evaluate_bins(corpus, tmp_path / "figures", tmp_path / "model", threads=2)
+    assert set(read_table(tmp_path / "figures/predictions.tsv")["family"]) == {SOURCES["test"]}
+
+
+def test_simulation_resumes(manifest, dataset):
+    recipe = dataset / "train-planted-000/recipe.json"
+    written = recipe.stat().st_mtime_ns
+    source = ["--genomes", manifest, "--genome-dir", manifest.parent, "--dataset", dataset]
+    asmaudit("simulate", *source, "--split", "train", "--design", "planted", "--count", 1)
+    assert recipe.stat().st_mtime_ns == written
+
+
+def test_a_recipe_depends_only_on_its_name_and_seed(corpus):
+    one, again, other = (draw_recipe(corpus, "train", "repeats", 3, seed) for seed in (1, 1, 2))
+    assert one == again != other
+
+
+def test_a_family_in_two_splits_is_refused(manifest, tmp_path):
+    pd.read_csv(manifest, sep="\t").assign(family="one").to_csv(tmp_path / "m.tsv", sep="\t", index=False)
+    with pytest.raises(AuditError, match="one split"):
+        read_corpus(tmp_path / "m.tsv", tmp_path)
+
+
+def test_labels_find_a_known_inversion(tmp_path):
+    genome = random_bases(np.random.default_rng(0), 20_000)
+    turned = genome[:8000] + decode(reverse_complement(encode(genome[8000:14_000])))
+    write_fasta([("chromosome", genome)], tmp_path / "genome.fa")
+    write_fasta([("wrong|1", turned), ("right", genome[14_000:])], tmp_path / "contigs.fa")
+    asmaudit("label", tmp_path / "contigs.fa", tmp_path / "genome.fa", "--outdir", tmp_path / "out")
+    [(contig, start, _, kind)] = read_table(tmp_path / "out/breakpoints.tsv").values
+    assert (contig, kind) == ("wrong|1", "inversion")
+    assert start == pytest.approx(8000, abs=10)
+
+
+def test_megahit_assembles_the_simulated_reads(small):
+    assert sum(len(contig) for _, contig in assemble("megahit", small.reads, 2)) == pytest.approx(90_000, rel=0.05)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_simulated_bins_truth_follows_from_its_parts(seed):
+    simulated = draw_bin(0, np.array([1_000_000, 3_000_000]), np.array([1]), np.random.default_rng(seed))
+    own, *others = simulated.parts
+    assert 0 < simulated.completeness == pytest.approx(own.bases / 10_000)
+    assert simulated.contamination == pytest.approx(sum(part.bases for part in others) / 10_000)
+    assert (own.starts[1:] >= own.ends[:-1]).all()
+
+
+@pytest.mark.parametrize("question", ["contigs", "bins", "score"])
+def test_shipped_models_have_test_figures_and_saw_no_test_genome(question):
+    model = open_model(question)
+    assert json.loads((model.folder / "card.json").read_text())["test_figures"]
+    assert set(read_table(model.folder / "genomes.tsv")["split"]) == {"train", "validation"}
