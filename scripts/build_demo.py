@@ -16,7 +16,7 @@ from asmaudit.training.demo import ASSEMBLERS, BINNED_ASSEMBLY, DEPTHS, demo_rea
 from asmaudit.training.labels import label_assembly
 
 FOLDERS = {"H_pylori": "H.Pylori", "S_aureus": "S.Aureus", "V_cholerae": "V.Cholerae"}
-STRAY_BASES = 350_000
+STRAY_BASES = 250_000
 
 
 def choose_bins(alignments: pd.DataFrame, lengths: pd.Series) -> pd.DataFrame:

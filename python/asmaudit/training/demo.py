@@ -12,7 +12,7 @@ from asmaudit.inputs.fasta import read_fasta, write_fasta
 from asmaudit.training.sequencing import Molecule, Protocol, simulate_reads
 
 # Changing any of these three parts the reads from the stored assemblies: run scripts/build_demo.py again.
-DEPTHS = {"H_pylori_G27": 14, "H_pylori_Puno120": 6, "S_aureus_N315": 13, "V_cholerae_O395": 3.5}
+DEPTHS = {"H_pylori_G27": 9, "H_pylori_Puno120": 4, "S_aureus_N315": 8.5, "V_cholerae_O395": 2.5}
 PROTOCOL = Protocol(read_length=150, insert_mean=350, insert_sd=60)
 SEED = 2027
 ASSEMBLERS = ("megahit", "metaspades")
