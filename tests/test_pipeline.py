@@ -125,7 +125,7 @@ def test_a_faulty_sheet_stops_the_run_before_any_work(small, bins, tmp_path):
     assert f"{tmp_path}/in put/gone.fa: no such file" in message
     assert f"{small.true_bam}: has no contig 'chimera', which {small.fasta} holds" in message
     assert "$HOME.fa: Nextflow cannot stage" in message
-    assert {name.rpartition(":")[2] for name in tasks(tmp_path)["name"]} <= {"LIST_INPUTS", "CHECK_SHEET"}
+    assert tasks(tmp_path)["name"].str.contains(":READ_SHEET:").all()
 
 
 def test_lint_finds_no_error(tmp_path):

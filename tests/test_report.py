@@ -22,6 +22,12 @@ def test_the_report_holds_the_tables_figures(full_run):
     assert set(raw["multiqc_bowtie2"]) == {"plain"}
 
 
+def test_sections_go_from_the_assembly_to_bins_to_contigs(full_run):
+    page = (full_run / "multiqc/multiqc_report.html").read_text()
+    places = [page.index(f'id="asmaudit_{key}"') for key in ["assemblies", "bins", "quality", "contigs", "worst"]]
+    assert places == sorted(places)
+
+
 def test_an_assembly_alone_gives_statuses_and_names_stay_text(small, tmp_path):
     name = "<script>alert(1)</script> & co.fa"
     table = run_audit(tmp_path, assembly=small.fasta, sample=name)

@@ -48,8 +48,9 @@ def write_content(
     config = SETTINGS | {
         "sample_names_replace": log_names,
         "software_versions": {escape(name): escape(version) for name, version in sorted(versions.items())},
-        "custom_content": {"order": [section["id"] for section in sections]},
-        "report_section_order": {"asmaudit": {"order": 1000}},
+        # Modules go from the highest order down, but a module's sections from the lowest up.
+        "report_section_order": {"asmaudit": {"order": 1000}}
+        | {section["id"]: {"order": place} for place, section in enumerate(sections, 1)},
     }
     # JSON is valid YAML, as long as characters beyond the basic plane are not escaped.
     (folder / CONFIG).write_text(json.dumps(config, ensure_ascii=False), encoding="utf-8")

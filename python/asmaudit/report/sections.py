@@ -129,7 +129,7 @@ def _bin_sections(bins: pd.DataFrame) -> Iterator[Section]:
         points = judged.assign(
             x=judged["completeness"], y=judged["contamination"], color=judged["tier"].map(TIER_COLOURS)
         )
-        axes = {"xlab": "Completeness %", "ylab": "Contamination %", "xmin": 0, "xmax": 102, "ymin": 0}
+        axes = {"xlab": "Completeness %", "ylab": "Contamination %", "xmin": 0, "xmax": 102, "ymin": -1}
         about = "One point for each bin, coloured by tier."
         yield _section("quality", "Bin quality", about, "scatter", _cells(points[["x", "y", "color"]]), **axes)
 
