@@ -13,9 +13,11 @@ say() { echo "setup: $*" >&2; }
 has() { command -v "$1" >/dev/null; }
 is_at_least() { [[ -n $1 && $(printf '%s\n' "$1" "$2" | sort -V | head -1) == "$2" ]]; }
 
+# Gives the full path, because make puts .venv first on PATH, where the bare name soon means another Python.
 find_python() {
     for python in python3 python3.{13,12,11}; do
-        "$python" -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo "$python" && return
+        "$python" -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null &&
+            command -v "$python" && return
     done
     return 1
 }
