@@ -14,8 +14,9 @@ from asmaudit.contigs.features import window_features
 from asmaudit.evidence.store import Evidence
 from asmaudit.models import DEFAULT, open_model
 
-TREES = "trees.txt.gz"
+TREES = "{layout}.trees.txt.gz"
 CALIBRATION = "calibration.json"
+PAIRED, SINGLE_END = LAYOUTS = ("paired", "single-end")
 # Candidates this close are taken for one event: its stray mates reach about so far.
 SAME_EVENT = 400
 FEWEST_MATES_FOR_KIND = 3
@@ -43,11 +44,16 @@ def local_peaks(scored: pd.DataFrame) -> pd.DataFrame:
     return scored[~beaten]
 
 
+def read_layout(evidence: Evidence) -> str:
+    summary = evidence.summary
+    return PAIRED if summary.libraries and summary.main_library.insert_median else SINGLE_END
+
+
 @dataclass(frozen=True)
-class ContigModel:
+class Scorer:
     trees: lightgbm.Booster
-    slope: float
-    intercept: float
+    slope: float = 1
+    intercept: float = 0
 
     def peaks(self, evidence: Evidence, threads: int) -> pd.DataFrame:
         """Possible breakpoints: `contig` (its row number), `position`, `kind`, `margin` and `probability`."""
@@ -59,12 +65,29 @@ class ContigModel:
         peaks = local_peaks(pd.concat(batches, ignore_index=True))
         return peaks.assign(probability=expit(self.slope * peaks["margin"] + self.intercept))
 
+
+@dataclass(frozen=True)
+class ContigModel:
+    """A scorer for each of LAYOUTS. One shared by both makes less of the mates, and so does worse on paired reads."""
+
+    scorers: dict[str, Scorer]
+
+    def peaks(self, evidence: Evidence, threads: int) -> pd.DataFrame:
+        return self.scorers[read_layout(evidence)].peaks(evidence, threads)
+
     def save(self, folder: Path) -> None:
-        (folder / TREES).write_bytes(gzip.compress(self.trees.model_to_string().encode(), mtime=0))
-        (folder / CALIBRATION).write_text(json.dumps({"slope": self.slope, "intercept": self.intercept}))
+        calibration = {}
+        for layout, scorer in self.scorers.items():
+            text = scorer.trees.model_to_string()
+            (folder / TREES.format(layout=layout)).write_bytes(gzip.compress(text.encode(), mtime=0))
+            calibration[layout] = {"slope": scorer.slope, "intercept": scorer.intercept}
+        (folder / CALIBRATION).write_text(json.dumps(calibration, indent=1))
 
 
 def load_contig_model(choice: str | Path = DEFAULT) -> ContigModel:
     folder = open_model("contigs", choice).folder
-    trees = lightgbm.Booster(model_str=gzip.decompress((folder / TREES).read_bytes()).decode())
-    return ContigModel(trees, **json.loads((folder / CALIBRATION).read_text()))
+    scorers = {}
+    for layout, calibration in json.loads((folder / CALIBRATION).read_text()).items():
+        text = gzip.decompress((folder / TREES.format(layout=layout)).read_bytes()).decode()
+        scorers[layout] = Scorer(lightgbm.Booster(model_str=text), **calibration)
+    return ContigModel(scorers)

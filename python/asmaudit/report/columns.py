@@ -15,7 +15,7 @@ HEADERS = {
     "score": _percentage("Score", "0-100: how much of the true genome is held correctly and in long pieces", "RdYlGn"),
     "accuracy": _percentage("Accuracy", "0-100: how much of what was assembled is right, contiguity aside", "RdYlGn"),
     "misassemblies": _column("Misassemblies", "Expected number in contigs with 5x or more", 1, min=0, scale="OrRd"),
-    "qv": _column("QV", "Phred-scaled rate of bases that the reads overrule", 1),
+    "qv": _column("QV", "Phred-scaled rate of bases that the reads overrule. A reference would find more errors.", 1),
     "error_free_bases": _percentage("Error-free %", "Bases that 5 or more reads confirm and span", False),
     "scored_bases": _percentage("Scored %", "Share of the assembly in contigs with 5x or more", False),
     "contigs": _column("Contigs", "Number of contigs"),

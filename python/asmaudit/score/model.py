@@ -69,7 +69,7 @@ class ScoreModel(NamedTuple):
         return Estimate(
             score=float(right * (1 - observed.gap_share) * held),
             accuracy=right * sum(intact.values()) / sum(stretches_in(lengths, scale) for scale in SCALES),
-            misassemblies=float((1 - np.exp(-hazards)).sum()),
+            misassemblies=float((1 - np.exp(-observed.hazards)).sum()),
         )
 
     def save(self, folder: Path) -> None:

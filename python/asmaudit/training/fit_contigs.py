@@ -1,6 +1,7 @@
 """Fitting the breakpoint model."""
 
 import logging
+from dataclasses import replace
 
 import lightgbm
 import numpy as np
@@ -8,8 +9,9 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
 from asmaudit.contigs.features import window_features
-from asmaudit.contigs.model import SAME_EVENT, ContigModel
+from asmaudit.contigs.model import LAYOUTS, SAME_EVENT, SINGLE_END, ContigModel, Scorer, read_layout
 from asmaudit.errors import AuditError
+from asmaudit.evidence.store import Evidence, Library
 from asmaudit.training.dataset import Case
 from asmaudit.training.labels import SHORTEST_LABELLED
 from asmaudit.training.truth import distance_to_breakpoint
@@ -36,40 +38,53 @@ PARAMETERS = {
     "verbosity": -1,
 }
 
+View = tuple[Case, Evidence]
 
-def _examples(cases: list[Case]) -> lightgbm.Dataset:
-    features, labels, weights = [], [], []
+
+def _views(cases: list[Case], layout: str) -> list[View]:
+    """Few samples are mapped as single-end reads, so paired ones serve for those too, with their mates hidden."""
+    views = []
     for case in cases:
-        is_labelled = case.evidence.contigs["length"].to_numpy() >= SHORTEST_LABELLED
-        for windows in case.evidence.windows():
+        evidence = case.evidence
+        if layout == SINGLE_END:
+            unpaired = [Library(library.read_length, 0, 0, 0) for library in evidence.summary.libraries]
+            evidence = replace(evidence, summary=replace(evidence.summary, libraries=unpaired))
+        if read_layout(evidence) == layout:
+            views.append((case, evidence))
+    return views
+
+
+def _examples(views: list[View], split: str) -> lightgbm.Dataset:
+    features, labels, weights = [], [], []
+    for case, evidence in views:
+        is_labelled = evidence.contigs["length"].to_numpy() >= SHORTEST_LABELLED
+        for windows in evidence.windows():
             distance = distance_to_breakpoint(case, windows)
             kept = is_labelled[windows["contig"]] & ((distance <= AT_BREAKPOINT) | (distance > SAME_EVENT))
-            features.append(window_features(windows, case.evidence)[kept])
+            features.append(window_features(windows, evidence)[kept])
             labels.append(distance[kept] <= AT_BREAKPOINT)
             weights.append(np.where(labels[-1] & (case.recipe.design == "planted"), PLANTED_WEIGHT, 1))
     if not any(label.any() for label in labels):
-        raise AuditError(f"the {cases[0].recipe.split} samples hold no misassembly to learn from: simulate more")
-    log.info(
-        "%s: %d windows, %d at breakpoints", cases[0].recipe.split, sum(map(len, labels)), sum(map(np.sum, labels))
-    )
+        raise AuditError(f"the {split} samples hold no misassembly to learn from: simulate more")
+    log.info("%s: %d windows, %d at breakpoints", split, sum(map(len, labels)), sum(map(np.sum, labels)))
     return lightgbm.Dataset(pd.concat(features), np.concatenate(labels), weight=np.concatenate(weights))
 
 
-def _calibrate(trees: lightgbm.Booster, cases: list[Case], threads: int) -> ContigModel:
+def _calibrate(trees: lightgbm.Booster, views: list[View], threads: int) -> Scorer:
     """Platt scaling of the peaks, on families that the trees have not seen."""
     margins, labels, weights = [], [], []
-    for case in cases:
-        peaks = ContigModel(trees, 1, 0).peaks(case.evidence, threads)
-        peaks = peaks[case.evidence.contigs["length"].to_numpy()[peaks["contig"]] >= SHORTEST_LABELLED]
+    for case, evidence in views:
+        peaks = Scorer(trees).peaks(evidence, threads)
+        peaks = peaks[evidence.contigs["length"].to_numpy()[peaks["contig"]] >= SHORTEST_LABELLED]
         margins.append(peaks[["margin"]].to_numpy())
         labels.append(distance_to_breakpoint(case, peaks) <= SAME_EVENT)
         weights.append(np.full(len(peaks), PLANTED_WEIGHT if case.recipe.design == "planted" else 1))
     fit = LogisticRegression().fit(np.vstack(margins), np.concatenate(labels), np.concatenate(weights))
-    return ContigModel(trees, float(fit.coef_[0, 0]), float(fit.intercept_[0]))
+    return Scorer(trees, float(fit.coef_[0, 0]), float(fit.intercept_[0]))
 
 
-def fit_contig_model(train: list[Case], validation: list[Case], seed: int, threads: int) -> ContigModel:
-    training, validating = _examples(train), _examples(validation)
+def _fit_scorer(train: list[View], validation: list[View], seed: int, threads: int) -> Scorer:
+    training, validating = _examples(train, "train"), _examples(validation, "validation")
     trees = lightgbm.train(
         PARAMETERS | {"seed": seed, "num_threads": threads},
         training,
@@ -79,3 +94,9 @@ def fit_contig_model(train: list[Case], validation: list[Case], seed: int, threa
     )
     log.info("Kept %d trees", trees.best_iteration)
     return _calibrate(trees, validation, threads)
+
+
+def fit_contig_model(train: list[Case], validation: list[Case], seed: int, threads: int) -> ContigModel:
+    return ContigModel(
+        {layout: _fit_scorer(_views(train, layout), _views(validation, layout), seed, threads) for layout in LAYOUTS}
+    )

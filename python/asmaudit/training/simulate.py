@@ -1,6 +1,7 @@
 """Building a data set: genomes to reads to assemblies to labels and mappings. Resumable, sample by sample."""
 
 import logging
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,16 @@ def _true_sequences(recipe: Recipe, corpus: Corpus, rng: np.random.Generator) ->
     return {genome: [chromosome[start : start + size]]}
 
 
+def _unpaired(reads: list[Path], folder: Path) -> Path:
+    """Both mates as one single-end file. One alone would leave holes wherever only the other built the assembly."""
+    joined = folder / f"unpaired_{reads[0].name}"
+    with joined.open("wb") as target:
+        for mates in reads:
+            with mates.open("rb") as source:
+                shutil.copyfileobj(source, target)
+    return joined
+
+
 def build_sample(recipe: Recipe, corpus: Corpus, folder: Path, threads: int) -> None:
     """Write one sample's folder, laid out as docs/training.md describes."""
     rng = np.random.default_rng(recipe.seed)
@@ -71,7 +82,7 @@ def build_sample(recipe: Recipe, corpus: Corpus, folder: Path, threads: int) -> 
             write_fasta(records, assembly)
             label_assembly(assembly, fastas, assembly.parent, threads)
             for mapping in mappings:
-                mapper, mates = ("minimap2", reads[:1]) if mapping == SINGLE_END else (mapping, reads)
+                mapper, mates = ("minimap2", [_unpaired(reads, work)]) if mapping == SINGLE_END else (mapping, reads)
                 map_reads(assembly, mates, assembly.with_name(f"{mapping}.bam"), mapper, threads)
     write_table(references, folder / "references.tsv")
     write_table(corpus.table.loc[list(genomes)].reset_index(), folder / "genomes.tsv")
