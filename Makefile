@@ -1,6 +1,7 @@
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 ENGINE ?= podman
+PYTHON_VERSION := $(shell cat .python-version)
 VERSION := $(shell sed -n 's/^__version__ = "\(.*\)"/\1/p' python/asmaudit/__init__.py)
 
 .PHONY: demo test setup lock image
@@ -21,9 +22,9 @@ setup:
 
 # PyTorch and what only it needs are locked apart, so that set-up can keep a build that is already there.
 lock:
-	.venv/bin/uv pip compile -q --no-header --no-annotate --universal --python-version 3.11 --group dev \
+	.venv/bin/uv pip compile -q --no-header --no-annotate --universal --python-version $(PYTHON_VERSION) --group dev \
 		--excludes requirements/torch.in pyproject.toml -o requirements/lock.txt
-	.venv/bin/uv pip compile -q --no-header --no-annotate --universal --python-version 3.11 \
+	.venv/bin/uv pip compile -q --no-header --no-annotate --universal --python-version $(PYTHON_VERSION) \
 		-c requirements/lock.txt requirements/torch.in -o requirements/torch.txt
 
 image:

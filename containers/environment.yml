@@ -2,6 +2,6 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.13
+  - python=3.14
   - pytorch-cpu=2.14.1
   - pip

@@ -5,21 +5,36 @@ cd "$(dirname "$0")/.."
 
 goal=${1:-demo}
 venv=$PWD/.venv
+# One behind the newest, for which Pyrodigal has no wheel.
+PYTHON_VERSION=$(<.python-version)
 NEWEST_NEXTFLOW=25.04.4
 OLDEST_NEXTFLOW=24.10.0
-CONDA_LINE='conda create -n asmaudit -c conda-forge -c bioconda python=3.12 pytorch-cpu bowtie2 samtools diamond art minimap2 megahit spades openjdk=17 maven procps-ng'
+CONDA_LINE="conda create -n asmaudit -c conda-forge -c bioconda python=$PYTHON_VERSION pytorch-cpu bowtie2 samtools diamond art minimap2 megahit spades openjdk=25 maven procps-ng"
 
 say() { echo "setup: $*" >&2; }
 has() { command -v "$1" >/dev/null; }
+is_packaged() { [[ -n $(apt-cache show "$1" 2>/dev/null) ]]; }
 is_at_least() { [[ -n $1 && $(printf '%s\n' "$1" "$2" | sort -V | head -1) == "$2" ]]; }
+
+is_locked_python() { [[ $("$1" -V 2>/dev/null) == "Python $PYTHON_VERSION."* ]]; }
+can_make_venv() { "$1" -c 'import ensurepip' 2>/dev/null; }
 
 # Gives the full path, because make puts .venv first on PATH, where the bare name soon means another Python.
 find_python() {
-    for python in python3 python3.{13,12,11}; do
-        "$python" -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null &&
-            command -v "$python" && return
+    for python in python3 "python$PYTHON_VERSION"; do
+        is_locked_python "$python" && can_make_venv "$python" && command -v "$python" && return
     done
     return 1
+}
+
+# For systems that package only older Pythons, such as Debian 13 and Ubuntu 24.04.
+download_python() {
+    local tools=$venv/share/python
+    say "downloading Python $PYTHON_VERSION with uv"
+    python3 -m venv "$tools" &&
+        "$tools/bin/pip" install -q --disable-pip-version-check -r requirements/uv.txt &&
+        UV_SYSTEM_CERTS=1 "$tools/bin/uv" python install -q --no-bin --install-dir "$tools/builds" "$PYTHON_VERSION" &&
+        UV_PYTHON_INSTALL_DIR=$tools/builds "$tools/bin/uv" python find --system --managed-python "$PYTHON_VERSION"
 }
 
 has_java() { is_at_least "$(java -version 2>&1 | sed -n 's/.*version "\([0-9]*\).*/\1/p')" 17; }
@@ -37,11 +52,13 @@ install_programs() {
     for pair in "${wanted[@]}"; do
         has "${pair%:*}" || missing+=("${pair#*:}")
     done
-    find_python >/dev/null || missing+=(python3 python3.11-venv)
+    if [[ ! -x $venv/bin/python ]] && ! find_python >/dev/null && ! can_make_venv python3; then
+        missing+=("python$PYTHON_VERSION-venv")
+    fi
     # LightGBM's wheel links against it.
     [[ -n ${CONDA_PREFIX:-} ]] || /sbin/ldconfig -p | grep libgomp.so.1 >/dev/null || missing+=(libgomp1)
     if ((${#nextflow_versions[@]})); then
-        has_java || missing+=(openjdk-17-jre-headless)
+        has_java || missing+=(openjdk-25-jre-headless)
         has mvn || missing+=(maven)
     fi
     ((${#missing[@]})) || return 0
@@ -56,29 +73,36 @@ install_programs() {
         exit 1
     fi
     "${as_root[@]}" apt-get update -qq
-    # Ubuntu 22.04's default Java and Python are too old, and newer releases lack these very versions.
-    apt-cache show python3.11-venv >/dev/null 2>&1 || missing=("${missing[@]/python3.11/python3}")
-    apt-cache show openjdk-17-jre-headless >/dev/null 2>&1 || missing=("${missing[@]/openjdk-17-jre/default-jre}")
+    # Older releases lack these versions. Their own Python serves to download ours, and Nextflow runs on their Java.
+    is_packaged "python$PYTHON_VERSION-venv" || missing=("${missing[@]/python$PYTHON_VERSION/python3}")
+    is_packaged openjdk-25-jre-headless || missing=("${missing[@]/openjdk-25-jre/default-jre}")
     say "installing ${missing[*]}"
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         ca-certificates "${missing[@]}" >/dev/null
 }
 
-install_python_packages() {
-    local python stamp beside_torch
-    stamp=$(cat pyproject.toml requirements/*.txt | cksum)
-    [[ $(cat "$venv/.stamp" 2>/dev/null) == "$stamp $venv" ]] && return
-    if ! python=$(find_python); then
-        say "Python 3.11 or later is missing. Run the next line, then 'conda activate asmaudit' and make again:"
+make_venv() {
+    local python beside_torch
+    if ! python=$(find_python || download_python); then
+        say "Python $PYTHON_VERSION is missing. Run the next line, then 'conda activate asmaudit' and make again:"
         echo "    $CONDA_LINE" >&2
         exit 1
     fi
-    if [[ ! -d $venv ]]; then
-        "$python" -m venv "$venv"
-        # Not --system-site-packages, which would miss a PyTorch in another virtual environment.
-        if beside_torch=$("$python" -c 'import torch; print(torch.__path__[0] + "/..")' 2>/dev/null); then
-            echo "$beside_torch" >"$(echo "$venv"/lib/python*/site-packages)/existing-pytorch.pth"
-        fi
+    "$python" -m venv "$venv"
+    # Not --system-site-packages, which would miss a PyTorch in another virtual environment.
+    if beside_torch=$("$python" -c 'import torch; print(torch.__path__[0] + "/..")' 2>/dev/null); then
+        echo "$beside_torch" >"$venv/lib/python$PYTHON_VERSION/site-packages/existing-pytorch.pth"
+    fi
+}
+
+install_python_packages() {
+    local stamp
+    stamp=$(cat .python-version pyproject.toml requirements/*.txt | cksum)
+    [[ $(cat "$venv/.stamp" 2>/dev/null) == "$stamp $venv" ]] && return
+    [[ -x $venv/bin/python ]] || make_venv
+    if ! is_locked_python "$venv/bin/python"; then
+        say ".venv holds $("$venv/bin/python" -V), and the packages are locked for $PYTHON_VERSION. Remove it and make again."
+        exit 1
     fi
     say "installing Python packages into .venv"
     if [[ ! -x $venv/bin/uv ]]; then
@@ -113,7 +137,7 @@ install_nextflow() {
         if [[ ! -x $venv/bin/nextflow-$version ]]; then
             say "installing Nextflow $version from Maven Central"
             mvn -q -B -f scripts/nextflow/pom.xml -P "$version" \
-                org.apache.maven.plugins:maven-dependency-plugin:3.6.1:copy-dependencies \
+                org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy-dependencies \
                 -DincludeScope=runtime -DoutputDirectory="$venv/share/nextflow-$version"
         fi
         install -m 755 scripts/nextflow/launcher.sh "$venv/bin/nextflow-$version"

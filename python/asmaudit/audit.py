@@ -56,7 +56,7 @@ def audit_reads(
     contig_model: str | Path,
     score_model: str | Path,
     threads: int,
-) -> tuple["ContigResults", pd.DataFrame]:
+) -> tuple[ContigResults, pd.DataFrame]:
     """The contig results and the assembly's row, from one pass over the alignments."""
     from asmaudit.contigs.model import load_contig_model
     from asmaudit.contigs.predict import predict_contigs

@@ -6,11 +6,9 @@ import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @cache
@@ -35,7 +33,7 @@ def cache_folder() -> Path | None:
     return None
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first call, and run without the GIL."""
     folder = cache_folder()
     # Numba reads the setting while it decorates; restoring it leaves other libraries' kernels alone.

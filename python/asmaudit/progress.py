@@ -4,19 +4,16 @@ import logging
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import track
-
-Item = TypeVar("Item")
 
 log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_LINES = 30
 
 
-def progress(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
+def progress[Item](items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
     if sys.stderr.isatty() and log.isEnabledFor(logging.INFO):
         yield from track(items, description, total, console=Console(stderr=True))
         return

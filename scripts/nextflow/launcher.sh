@@ -15,5 +15,7 @@ done
 # In the C locale, Java cannot open a file whose name has an accent.
 [[ $(locale charmap 2>/dev/null) == UTF-8 ]] || export LC_ALL=C.UTF-8
 export NXF_HOME=${NXF_HOME:-$HOME/.nextflow} NXF_CLI="nextflow $*" NXF_DISABLE_CHECK_LATEST=true
-exec java -Dfile.encoding=UTF-8 -XX:+TieredCompilation -XX:TieredStopAtLevel=1 "${opens[@]}" \
+# Without these, Java 24 and later warn about Nextflow's libraries on every run.
+permissions=(--enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow)
+exec java -Dfile.encoding=UTF-8 -XX:+TieredCompilation -XX:TieredStopAtLevel=1 "${opens[@]}" "${permissions[@]}" \
     -cp "$jars/*" nextflow.cli.Launcher "$@"

@@ -38,11 +38,11 @@ Dataset = Annotated[Path, typer.Option(help="The folder of simulated samples.")]
 Record = Annotated[bool, typer.Option("--record", help="Write the figures into the model's card.")]
 
 
-def _show(table: "pd.DataFrame") -> None:
+def _show(table: pd.DataFrame) -> None:
     typer.echo(table.to_string(index=False))
 
 
-def _finish_evaluation(figures: "pd.DataFrame", question: str, model: str, split: Split, record: bool) -> None:
+def _finish_evaluation(figures: pd.DataFrame, question: str, model: str, split: Split, record: bool) -> None:
     _show(figures)
     if record:
         record_figures(open_model(question, model), split, figures.to_dict("records"))

@@ -32,11 +32,7 @@ def unpack_demo(archive: Path, outdir: Path) -> None:
     """Write the new folder `outdir`: samplesheet.csv and all that it names, and the truth."""
     with atomic(outdir) as folder:
         with tarfile.open(archive) as tar:
-            for entry in tar:
-                # Not extractall: its safe mode is missing from Debian 12's Python.
-                if content := tar.extractfile(entry):
-                    with atomic(folder / Path(entry.name).parent.name / Path(entry.name).name) as target:
-                        target.write_bytes(content.read())
+            tar.extractall(folder, filter="data")
         reads = demo_reads({genome: folder / f"truth/{genome}.fa" for genome in DEPTHS}, folder)
         contigs = dict(read_fasta(folder / f"{BINNED_ASSEMBLY}.fa"))
         for name, members in pd.read_csv(folder / "contig_bins.tsv", sep="\t").groupby("bin"):
