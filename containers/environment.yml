@@ -3,5 +3,5 @@ channels:
   - conda-forge
 dependencies:
   - python=3.14
-  - pytorch-cpu=2.14.1
+  - pytorch-cpu=2.10.0
   - pip
