@@ -55,10 +55,8 @@ def genomes(tmp_path_factory):
     """The chromosomes of the demo's real genomes, by name."""
     folder = tmp_path_factory.mktemp("genomes")
     with tarfile.open(ROOT / "assets/demo/community.tar.xz") as tar:
-        for entry in tar:
-            if entry.name.startswith("truth/") and entry.name.endswith(".fa"):
-                (folder / Path(entry.name).name).write_bytes(tar.extractfile(entry).read())
-    return {path.stem: next(read_fasta(path))[1] for path in sorted(folder.iterdir())}
+        tar.extractall(folder, filter="data")
+    return {path.stem: next(read_fasta(path))[1] for path in sorted(folder.glob("truth/*.fa"))}
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from asmaudit.bins.genes import Gene, call_genes
 from asmaudit.bins.search import read_hits, search_proteins
 from asmaudit.files import scratch
 from asmaudit.inputs.fasta import read_fasta, read_records, write_fasta
+from asmaudit.parallel import ordered_map
 from asmaudit.tables import write_table
 from asmaudit.training.corpus import Corpus
 
@@ -51,8 +51,7 @@ class Proteomes:
         for first in range(0, len(genomes), GENOMES_PER_SEARCH):
             batch = list(genomes[first : first + GENOMES_PER_SEARCH])
             log.info("Searching genomes %d-%d of %d", first + 1, first + len(batch), len(genomes))
-            with ThreadPoolExecutor(self.threads) as pool:
-                genes = pd.concat(dict(enumerate(pool.map(self.genes, batch))), names=["owner", "gene"])
+            genes = pd.concat(dict(enumerate(ordered_map(self.genes, batch, self.threads))), names=["owner", "gene"])
             with scratch(self.cache) as work:
                 names = (f"{owner}_{gene}" for owner, gene in genes.index)
                 write_fasta(zip(names, genes["protein"], strict=True), work / "proteins.faa")

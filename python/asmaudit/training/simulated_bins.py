@@ -49,11 +49,9 @@ def draw_bin(genome: int, lengths: np.ndarray, strangers: np.ndarray, rng: np.ra
     """
     length = int(lengths[genome])
     typical_contig = np.exp(rng.uniform(np.log(2000), np.log(80_000)))
-    wanted = float(
-        rng.choice([1, rng.uniform(0.9, 1), rng.uniform(0.5, 1), rng.uniform(0.05, 0.5)], p=[0.1, 0.2, 0.5, 0.2])
-    )
+    wanted = rng.choice([1, rng.uniform(0.9, 1), rng.uniform(0.5, 1), rng.uniform(0.05, 0.5)], p=[0.1, 0.2, 0.5, 0.2])
     contigs = _cut(genome, length, typical_contig, rng)
-    own = _take(contigs, max(wanted * length, float((contigs.ends - contigs.starts).max())), rng)
+    own = _take(contigs, float(max(wanted * length, (contigs.ends - contigs.starts).max())), rng)
 
     levels = [0, rng.uniform(0, 0.1), rng.uniform(0.1, 0.4), rng.uniform(0.4, 2.5)]
     remaining = rng.choice(levels, p=[0.3, 0.42, 0.2, 0.08]) * own.bases
