@@ -26,6 +26,9 @@ lock:
 		--excludes requirements/torch.in pyproject.toml -o requirements/lock.txt
 	.venv/bin/uv pip compile -q --no-header --no-annotate --universal --python-version $(PYTHON_VERSION) \
 		-c requirements/lock.txt requirements/torch.in -o requirements/torch.txt
+	.venv/bin/uv pip compile -q --no-header --no-annotate --universal --python-version $(PYTHON_VERSION) \
+		--extra tensorflow --excludes requirements/torch.in -c requirements/lock.txt pyproject.toml \
+		| grep -vxFf requirements/lock.txt >requirements/tensorflow.txt
 
 image:
 	$(ENGINE) build $(BUILD_OPTIONS) -f containers/Containerfile -t localhost/asmaudit:$(VERSION) .

@@ -1,23 +1,28 @@
 #!/usr/bin/env nextflow
 
+include { contigModel ; existing ; oneOf ; readJson } from './modules/files'
 include { UNPACK_DEMO } from './modules/unpack_demo'
 include { AUDIT       } from './workflows/audit'
-
-def existing(parameter, value) {
-    def path = file(value.toString(), glob: false)
-    if (!path.exists()) {
-        error("--${parameter} ${value}: no such file")
-    }
-    return path
-}
 
 def modelFolder(parameter, value) {
     return value == 'default' ? [] : existing(parameter, value)
 }
 
+def isResmico(name, path) {
+    def card = path ? path.resolve('card.json') : null
+    return name == 'resmico' || (card && (!path.isDirectory() || (card.exists() && readJson(card).method == 'resmico')))
+}
+
 workflow {
+    def contig_model = contigModel('contig_model', params.contig_model)
+    def uses_resmico = isResmico(contig_model[0], contig_model[1])
+    def mapper = oneOf('mapper', params.mapper ?: (uses_resmico ? 'bowtie2' : 'minimap2'), ['bowtie2', 'minimap2'])
+    if (uses_resmico && mapper != 'bowtie2') {
+        error("ResMiCo knows only Bowtie2's alignments: leave out --mapper, or use the default contig model")
+    }
     def models = [
-        contigs: modelFolder('contig_model', params.contig_model),
+        contigs: contig_model,
+        uses_resmico: uses_resmico,
         bins: modelFolder('bin_model', params.bin_model),
         score: modelFolder('score_model', params.score_model),
     ]
@@ -31,5 +36,5 @@ workflow {
     else {
         error('Give a sample sheet with --input, or run the demo with -profile test. See docs/usage.md.')
     }
-    AUDIT(ch_sheet, models)
+    AUDIT(ch_sheet, models, mapper)
 }

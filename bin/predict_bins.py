@@ -16,8 +16,8 @@ def main(
     threads: int = 1,
     device: DeviceName = DeviceName.CPU,
 ) -> None:
-    from asmaudit.bins.model import choose_device
     from asmaudit.bins.predict import predict_bins
+    from asmaudit.devices import choose_device
     from asmaudit.tables import read_table, write_table
 
     table = predict_bins(read_table(statistics), hits, open_model("bins", model), choose_device(device, threads))

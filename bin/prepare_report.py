@@ -8,7 +8,7 @@ import json
 from pathlib import Path
 
 from asmaudit.cli.runner import run_step
-from asmaudit.models import DEFAULT, open_model
+from asmaudit.models import DEFAULT
 
 
 def main(
@@ -37,7 +37,7 @@ def main(
     gathered.write(Path())
     choices = {"contigs": contig_model, "score": score_model} if len(gathered.assemblies) else {}
     choices |= {"bins": bin_model} if len(gathered.bins) else {}
-    used = model_versions(open_model(question, choice) for question, choice in choices.items())
+    used = model_versions(choices)
     write_content(samples, gathered, recorded_versions(versions.iterdir()) | used, content)
 
 

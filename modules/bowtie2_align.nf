@@ -5,6 +5,7 @@ process BOWTIE2_ALIGN {
     input:
     // Bowtie2 splits file names at commas and its wrapper hands them to a shell, so it sees only ours.
     tuple val(meta), val(run), path(reads, stageAs: 'reads_?', arity: '1..2'), path(index)
+    val longest_insert
 
     output:
     tuple val(meta), path("${meta.id}.run${run}.bam"), emit: bam
@@ -18,7 +19,7 @@ process BOWTIE2_ALIGN {
     def prefix = "${meta.id}.run${run}"
     def mates = reads.size() == 2 ? "-1 ${reads[0]} -2 ${reads[1]}" : "-U ${reads[0]}"
     """
-    bowtie2 --threads ${task.cpus} ${args} -x ${index}/assembly ${mates} 2> ${prefix}.log \\
+    bowtie2 --threads ${task.cpus} --maxins ${longest_insert} ${args} -x ${index}/assembly ${mates} 2> ${prefix}.log \\
         | samtools sort -@ ${task.cpus - 1} -m 256M ${args2} -T sort -o ${prefix}.bam \\
         || { status=\$?; cat ${prefix}.log >&2; exit \$status; }
     samtools index -c ${prefix}.bam

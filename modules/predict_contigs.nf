@@ -4,7 +4,7 @@ process PREDICT_CONTIGS {
 
     input:
     tuple val(meta), path(evidence)
-    path model, stageAs: 'model'
+    tuple val(contig_model), path(model_files, stageAs: 'contig_model')
 
     output:
     tuple val(meta), path("${meta.id}.contigs.tsv"), emit: contigs
@@ -14,7 +14,7 @@ process PREDICT_CONTIGS {
     script:
     def args = task.ext.args ?: ''
     """
-    predict_contigs.py ${evidence} ${meta.id}. ${model ? '--model model' : ''} --threads ${task.cpus} ${args}
+    predict_contigs.py ${evidence} ${meta.id}. --model ${contig_model} --threads ${task.cpus} ${args}
 
     cat <<-END_VERSIONS > versions.yml
     "${task.process}":

@@ -5,7 +5,8 @@ process PREDICT_SCORE {
     label 'process_single'
 
     input:
-    tuple val(meta), path(evidence), path(breakpoints)
+    tuple val(meta), path(evidence)
+    tuple val(contig_model), path(model_files, stageAs: 'contig_model')
     path model, stageAs: 'model'
 
     output:
@@ -15,7 +16,7 @@ process PREDICT_SCORE {
     script:
     def args = task.ext.args ?: ''
     """
-    predict_score.py ${evidence} ${breakpoints} ${meta.id}.assembly.tsv \\
+    predict_score.py ${evidence} ${meta.id}.assembly.tsv --contig-model ${contig_model} \\
         --sample=${shellQuote(meta.name)} ${model ? '--model model' : ''} ${args}
 
     cat <<-END_VERSIONS > versions.yml

@@ -5,7 +5,7 @@ process PREPARE_REPORT {
     path plan
     path results, stageAs: 'results/*'
     path recorded, stageAs: 'versions/*.yml'
-    path contig_model, stageAs: 'contig_model'
+    tuple val(contig_model), path(model_files, stageAs: 'contig_model')
     path bin_model, stageAs: 'bin_model'
     path score_model, stageAs: 'score_model'
 
@@ -18,7 +18,7 @@ process PREPARE_REPORT {
     def args = task.ext.args ?: ''
     """
     prepare_report.py ${plan} results versions content ${args} \\
-        ${contig_model ? '--contig-model contig_model' : ''} \\
+        --contig-model ${contig_model} \\
         ${bin_model ? '--bin-model bin_model' : ''} \\
         ${score_model ? '--score-model score_model' : ''}
 

@@ -42,7 +42,9 @@ def main(examples: Path = Path("/usr/share/doc/ragout/examples"), threads: int =
         for assembler in ASSEMBLERS:
             fasta, truth = work / f"{assembler}.fa", work / f"truth/{assembler}_breakpoints.tsv"
             # Shorter contigs would only swell the archive.
-            write_fasta((record for record in assemble(assembler, reads, threads) if len(record[1]) >= 500), fasta)
+            write_fasta(
+                (record for record in assemble(assembler, reads, fasta.parent, threads) if len(record[1]) >= 500), fasta
+            )
             write_table(label_assembly(fasta, genomes, work / assembler, threads), truth)
             members += [fasta, truth]
         lengths = pd.Series({name: len(contig) for name, contig in read_fasta(work / f"{BINNED_ASSEMBLY}.fa")})

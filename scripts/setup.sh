@@ -9,7 +9,7 @@ venv=$PWD/.venv
 PYTHON_VERSION=$(<.python-version)
 NEWEST_NEXTFLOW=25.04.4
 OLDEST_NEXTFLOW=24.10.0
-CONDA_LINE="conda create -n asmaudit -c conda-forge -c bioconda python=$PYTHON_VERSION pytorch-cpu bowtie2 samtools diamond art minimap2 megahit spades openjdk=25 maven procps-ng"
+CONDA_LINE="conda create -n asmaudit -c conda-forge -c bioconda python=$PYTHON_VERSION pytorch-cpu bowtie2 samtools diamond art minimap2 bwa megahit spades openjdk=25 maven procps-ng"
 
 say() { echo "setup: $*" >&2; }
 has() { command -v "$1" >/dev/null; }
@@ -46,8 +46,8 @@ has_own_nextflow() {
 }
 
 install_programs() {
-    local wanted=(bowtie2:bowtie2 samtools:samtools diamond:diamond-aligner art_illumina:art-nextgen-simulation-tools ps:procps)
-    [[ $goal == test ]] && wanted+=(minimap2:minimap2 megahit:megahit)
+    local wanted=(minimap2:minimap2 bowtie2:bowtie2 samtools:samtools diamond:diamond-aligner art_illumina:art-nextgen-simulation-tools ps:procps)
+    [[ $goal == test ]] && wanted+=(bwa:bwa megahit:megahit)
     local missing=()
     for pair in "${wanted[@]}"; do
         has "${pair%:*}" || missing+=("${pair#*:}")
@@ -132,6 +132,14 @@ install_quast() {
     ln -sf ../share/quast/bin/metaquast.py "$venv/bin/"
 }
 
+# Of ResMiCo only the weights are read, so a wheel for another Python will do, and nothing is compiled.
+install_resmico_and_keras() {
+    local site=$venv/lib/python$PYTHON_VERSION/site-packages
+    [[ -d $site/resmico ]] || uv_install "$venv" --no-deps --only-binary :all: --target "$site" \
+        --python-version 3.10 --python-platform x86_64-manylinux_2_31 resmico==1.2.2
+    uv_install "$venv" --no-deps -r requirements/tensorflow.txt
+}
+
 install_nextflow() {
     for version in "${nextflow_versions[@]}"; do
         if [[ ! -x $venv/bin/nextflow-$version ]]; then
@@ -156,5 +164,8 @@ fi
 
 install_programs
 install_python_packages
-[[ $goal == test ]] && install_quast
+if [[ $goal == test ]]; then
+    install_quast
+    install_resmico_and_keras
+fi
 install_nextflow

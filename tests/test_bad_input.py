@@ -7,6 +7,7 @@ from asmaudit.audit import audit_bins, audit_contigs
 from asmaudit.errors import AuditError
 from asmaudit.inputs.fasta import read_fasta, write_fasta
 from asmaudit.inputs.reads import check_reads
+from asmaudit.mapping import map_reads
 from asmaudit.models import open_model
 from asmaudit.run import run_audit
 from helpers import asmaudit
@@ -67,6 +68,20 @@ def test_reads_that_are_not_a_run_are_refused(small, tmp_path):
     ]:
         with pytest.raises(AuditError, match=cause):
             check_reads(mates)
+
+
+@pytest.mark.parametrize("mapper", ["minimap2", "bowtie2"])
+@pytest.mark.parametrize("fault", ["fewer mates", "cut gzip"])
+def test_reads_that_end_early_are_refused(small, tmp_path, mapper, fault):
+    whole = small.reads[1].read_bytes()
+    if fault == "fewer mates":
+        (tmp_path / "r").write_bytes(b"".join(whole.splitlines(keepends=True)[:-400]))
+    else:
+        (tmp_path / "r").write_bytes(gzip.compress(whole, 1)[:-50_000])
+    reads = [small.reads[0], tmp_path / "r"] if fault == "fewer mates" else [tmp_path / "r"]
+    with pytest.raises(AuditError):
+        map_reads(small.fasta, reads, tmp_path / "a.bam", mapper)
+    assert not (tmp_path / "a.bam").exists()
 
 
 def test_two_bins_of_one_name_are_refused(tmp_path):

@@ -20,7 +20,7 @@ def evidence(small, tmp_path_factory):
 def assert_same(one, other):
     assert one.summary == other.summary
     pd.testing.assert_frame_equal(one.contigs, other.contigs)
-    pd.testing.assert_frame_equal(*(pd.concat(each.windows(), ignore_index=True) for each in (one, other)))
+    np.testing.assert_equal(*([tuple(batch) for batch in each.windows()] for each in (one, other)))
 
 
 def test_depth_agrees_with_samtools(small, tmp_path):
@@ -83,6 +83,14 @@ def test_wrong_bases_are_counted_exactly(small, tmp_path, seed):
     found = gather_evidence(tmp_path / "a.fa", [tmp_path / "a.bam"], tmp_path / "e.npz")
     assert found.contigs["wrong_bases"].item() == len(places)
     assert found.summary.missing_bases == pytest.approx(60_000, rel=0.1)
+
+
+def test_libraries_add_up(small, evidence, tmp_path):
+    halves = [tmp_path / "one.bam", tmp_path / "other.bam"]
+    run("samtools", "view", "-b", "-e", 'qname =~ "[0-4]-1$"', "-o", halves[0], "-U", halves[1], small.bam)
+    joined = gather_evidence(small.fasta, halves, tmp_path / "e.npz")
+    assert min(joined.summary.library_reads) > 1000
+    pd.testing.assert_frame_equal(joined.contigs, evidence.contigs)
 
 
 def test_kernels_are_cached_in_the_cache_folder_alone(small, tmp_path):

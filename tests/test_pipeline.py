@@ -8,6 +8,7 @@ import pytest
 
 from asmaudit.audit import audit_contigs
 from asmaudit.models import open_model
+from asmaudit.run import run_audit
 from asmaudit.tables import read_table
 from helpers import ROOT, run
 
@@ -84,10 +85,9 @@ def test_one_report_has_every_sample_and_the_versions(finished):
     data = finished / "results/multiqc/multiqc_data"
     raw = json.loads((data / "multiqc_data.json").read_text())["report_saved_raw_data"]
     assert len(raw["multiqc_asmaudit_assemblies_plot"]) == 3
-    assert set(raw["multiqc_bowtie2"]) == {"plain", "007 » run 1", "007 » run 2"}
     versions = (data / "multiqc_software_versions.txt").read_text()
     assert all(
-        word in versions for word in ["bowtie2", "samtools", "diamond", "pyrodigal", open_model("bins").identity]
+        word in versions for word in ["minimap2", "samtools", "diamond", "pyrodigal", open_model("bins").identity]
     )
 
 
@@ -102,6 +102,18 @@ def test_the_oldest_nextflow_gives_the_same_tables(small, bins, full_run, tmp_pa
     pipeline(tmp_path, "--bin_model", open_model("bins").folder, program=OLDEST)
     for name in TABLES:
         assert (tmp_path / "results/plain" / name).read_text() == (full_run / name).read_text()
+
+
+def test_resmico_maps_with_bowtie2_and_gives_the_commands_table(small, tmp_path):
+    write_sheet(tmp_path, plain_row(small, None), {"sample": "alone", "assembly": small.fasta})
+    pipeline(tmp_path, "--contig_model", "resmico")
+    run_audit(tmp_path / "command", assembly=small.fasta, reads=small.reads, sample="plain", contig_model="resmico")
+    for name in TABLES[:3]:
+        assert (tmp_path / "results/plain" / name).read_text() == (tmp_path / "command" / name).read_text()
+    for folder in ("results", "command"):
+        raw = json.loads((tmp_path / folder / "multiqc/multiqc_data/multiqc_data.json").read_text())
+        assert set(raw["report_saved_raw_data"]["multiqc_bowtie2"]) == {"plain"}
+    assert set(read_table(tmp_path / "results/alone/contigs.tsv")["status"]) == {"no reads were given"}
 
 
 def test_stubs_run_under_the_strict_parser(small, bins, tmp_path):
@@ -129,7 +141,7 @@ def test_a_faulty_sheet_stops_the_run_before_any_work(small, bins, tmp_path):
 
 
 def test_lint_finds_no_error(tmp_path):
-    files = ["main.nf", "nextflow.config", "conf", "modules", "workflows"]
+    files = ["main.nf", "train.nf", "nextflow.config", "conf", "modules", "workflows"]
     output = run(NEWEST, "lint", *(ROOT / name for name in files), cwd=tmp_path, env={"NXF_HOME": str(tmp_path)})
     assert "had no errors" in output
 

@@ -8,7 +8,7 @@ from asmaudit import __version__
 from asmaudit.report.results import rank_assemblies
 from asmaudit.run import run_audit
 from asmaudit.tables import read_table
-from helpers import ROOT
+from helpers import ROOT, asmaudit
 
 
 def test_the_report_holds_the_tables_figures(full_run):
@@ -19,7 +19,6 @@ def test_the_report_holds_the_tables_figures(full_run):
     )
     assert set(raw["multiqc_asmaudit_bins_plot"]) == {"plain » part.1", "plain » empty"}
     assert set(raw["multiqc_asmaudit_worst_plot"]) == {"plain » chimera"}
-    assert set(raw["multiqc_bowtie2"]) == {"plain"}
 
 
 def test_sections_go_from_the_assembly_to_bins_to_contigs(full_run):
@@ -48,6 +47,14 @@ def test_ranks_are_within_groups_and_need_a_score():
     assert list(zip(ranking["sample"], ranking["rank"].fillna(0), strict=True)) == [
         *[("b", 1), ("f", 1), ("a", 3), ("c", 0), ("d", 1)]
     ]
+
+
+def test_assemblies_are_ranked_by_predicted_misassembly(small, full_run, tmp_path):
+    asmaudit("contigs", small.truth, small.true_bam, "--outdir", tmp_path / "true")
+    asmaudit("rank", full_run, tmp_path / "true", "--outdir", tmp_path)
+    ranking = read_table(tmp_path / "misassembly_ranking.tsv")
+    assert list(ranking["results"]) == [str(tmp_path / "true"), str(full_run)]
+    assert list(ranking["flagged_contigs"]) == [0, 25]
 
 
 @pytest.mark.parametrize("name", ["contigs.tsv", "bins.tsv", "assembly.tsv"])

@@ -6,24 +6,30 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from asmaudit.audit import audit_bins, audit_score
+from asmaudit.audit import audit_bins, audit_contigs, audit_score
 from asmaudit.bins.search import DATABASE
+from asmaudit.contigs.model import load_contig_model
 from asmaudit.errors import AuditError
+from asmaudit.evidence.kmers import NO_KMER, hash_kmers
 from asmaudit.inputs.bases import decode, encode, reverse_complement
 from asmaudit.inputs.fasta import read_records, write_fasta
+from asmaudit.interpret import explain_model
 from asmaudit.models import open_model
 from asmaudit.tables import read_table
 from asmaudit.training.assemblers import assemble
 from asmaudit.training.corpus import RANKS, read_corpus
-from asmaudit.training.evaluate import evaluate_bins, evaluate_contigs, evaluate_score
-from asmaudit.training.recipes import draw_recipe
+from asmaudit.training.evaluate import evaluate_bins, evaluate_score
+from asmaudit.training.evaluate_contigs import evaluate_contigs
+from asmaudit.training.recipes import draw_recipe, draw_recipes
+from asmaudit.training.rejoining import rejoin
 from asmaudit.training.simulate import simulate
 from asmaudit.training.simulated_bins import draw_bin
 from asmaudit.training.train import train_bins, train_contigs, train_score
-from helpers import asmaudit, random_bases
+from helpers import ROOT, asmaudit, random_bases, run
 
 # One slice stands in for three families: these tests are of the machinery, not of accuracy.
 SOURCES = {"train": "first", "validation": "second", "test": "third"}
+SAMPLES = "train:planted:1,validation:planted:1,test:planted:1"
 
 
 @pytest.fixture(scope="module")
@@ -47,8 +53,7 @@ def corpus(manifest):
 @pytest.fixture(scope="module")
 def dataset(tmp_path_factory, corpus):
     folder = tmp_path_factory.mktemp("dataset")
-    for split in SOURCES:
-        simulate(corpus, folder, split, "planted", 1, threads=2)
+    simulate(draw_recipes(corpus, SAMPLES, 1), corpus, folder, threads=2)
     return folder
 
 
@@ -63,6 +68,57 @@ def test_contig_and_score_models_are_trained_measured_and_used(dataset, small, t
     table = audit_score(small.fasta, small.bam, tmp_path, model=tmp_path / "score", contig_model=tmp_path / "contigs")
     assert 0 < table["score"].item() < 100
     assert set(read_table(tmp_path / "contigs/genomes.tsv")["split"]) == {"train", "validation"}
+
+
+def test_the_workflow_fine_tunes_and_resumes(manifest, dataset, tmp_path):
+    options = ["--genomes", manifest, "--genome_dir", manifest.parent, "--samples", SAMPLES, "--start_from", "default"]
+    environment = {"NXF_HOME": str(tmp_path), "NXF_OFFLINE": "true", "NXF_SYNTAX_PARSER": "v2"}
+    for _ in range(2):
+        run("nextflow-25.04.4", "run", ROOT / "train.nf", *options, "-resume", cwd=tmp_path, env=environment)
+    results = tmp_path / "results"
+    assert set(pd.read_csv(results / "pipeline_info/trace.tsv", sep="\t")["status"]) == {"CACHED"}
+    labels = "train-planted-000/planted-1/breakpoints.tsv"
+    assert (results / "dataset" / labels).read_text() == (dataset / labels).read_text()
+    shipped, tuned = (load_contig_model(model).scorers["paired"].finder for model in ("default", results / "model"))
+    assert tuned.num_trees() > shipped.num_trees()
+    assert (
+        len(read_table(results / "model/genomes.tsv"))
+        == len(read_table(open_model("contigs").folder / "genomes.tsv")) + 2
+    )
+    assert read_table(results / "evaluation/predictions.tsv")["label"].any()
+
+
+def test_resmico_is_fine_tuned_on_all_its_features_and_used(dataset, small, tmp_path):
+    options = ["--model", "resmico", "--start-from", "resmico", "--all-features", "--epochs", 1]
+    asmaudit("train", "contigs", "--dataset", dataset, "--outdir", tmp_path / "model", *options)
+    published, tuned = (
+        audit_contigs(small.fasta, small.bam, tmp_path, model=model)["probability"].dropna()
+        for model in ("resmico", tmp_path / "model")
+    )
+    assert 0 < (published - tuned).abs().max() < 0.5
+    assert len(explain_model(small.fasta, small.bam, tmp_path, model=tmp_path / "model", windows=2)) == 23
+    assert not evaluate_contigs(dataset, tmp_path / "figures", tmp_path / "model").empty
+
+
+def test_ids_and_families_are_enough_for_a_manifest(manifest, tmp_path):
+    rows = {"id": list("abc"), "family": list("xyz"), "file": [f"{name}.fna.gz" for name in SOURCES.values()]}
+    pd.DataFrame(rows).to_csv(tmp_path / "m.tsv", sep="\t", index=False)
+    corpus = read_corpus(tmp_path / "m.tsv", manifest.parent)
+    assert set(corpus.table["split"]) == set(SOURCES)
+    assert [len(codes) for codes in corpus.sequences("a")] == [corpus.table.at["a", "total_length"]] == [150_000]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rejoining_makes_new_contigs_only_of_kmers_that_were_there(seed):
+    rng = np.random.default_rng(seed)
+    repeats = [encode(random_bases(rng, 80)) for _ in range(30)]
+    copies = [copy for repeat in repeats for copy in (repeat, reverse_complement(repeat), repeat)]
+    parts = [np.concatenate([encode(random_bases(rng, 400)), copies[number]]) for number in rng.permutation(90)]
+    contigs = [np.concatenate([*parts[first : first + 3], encode(random_bases(rng, 300))]) for first in range(0, 90, 3)]
+    rejoined = rejoin(contigs, rng)
+    assert set(map(decode, rejoined)) != set(map(decode, contigs))
+    before, after = (set(np.concatenate(list(map(hash_kmers, each)))) - {NO_KMER} for each in (contigs, rejoined))
+    assert after <= before
 
 
 def test_a_bin_model_is_trained_measured_and_used(corpus, bins, tmp_path):
@@ -103,8 +159,10 @@ def test_labels_find_a_known_inversion(tmp_path):
     assert start == pytest.approx(8000, abs=10)
 
 
-def test_megahit_assembles_the_simulated_reads(small):
-    assert sum(len(contig) for _, contig in assemble("megahit", small.reads, 2)) == pytest.approx(90_000, rel=0.05)
+def test_megahit_assembles_the_simulated_reads(small, tmp_path):
+    assert sum(len(contig) for _, contig in assemble("megahit", small.reads, tmp_path, 2)) == pytest.approx(
+        90_000, rel=0.05
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -1,9 +1,6 @@
+include { readJson    } from '../modules/files'
 include { LIST_INPUTS } from '../modules/list_inputs'
 include { CHECK_SHEET } from '../modules/check_sheet'
-
-def readJson(path) {
-    return new groovy.json.JsonSlurperClassic().parseText(path.getText('UTF-8'))
-}
 
 def exactFile(uri) {
     return file(uri, glob: false)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from asmaudit import outputs
+from asmaudit.contigs.choice import breakpoint_model, is_resmico
 from asmaudit.files import scratch
 from asmaudit.inputs.bins import fasta_stem, find_bins
 from asmaudit.models import DEFAULT, open_model
@@ -18,13 +19,38 @@ from asmaudit.programs import require
 from asmaudit.tables import write_table
 
 if TYPE_CHECKING:
-    from asmaudit.contigs.predict import ContigResults
+    from asmaudit.contigs.resmico.predict import Scored
+    from asmaudit.contigs.results import ContigResults
+    from asmaudit.evidence.store import Evidence
 
 PathName = str | PathLike[str]
 
 
 def as_paths(names: PathName | Iterable[PathName]) -> list[Path]:
     return [Path(names)] if isinstance(names, str | PathLike) else [Path(name) for name in names]
+
+
+def run_resmico(fasta: Path, bams: list[Path], work: Path, model: str | Path, threads: int, device: str) -> Scored:
+    from asmaudit.contigs.resmico.model import load_resmico
+    from asmaudit.contigs.resmico.predict import score_contigs
+    from asmaudit.devices import choose_device
+    from asmaudit.evidence.sample import open_sample
+
+    loaded, target = load_resmico(model), choose_device(device, threads=1)
+    with open_sample(fasta, bams, work, threads) as sample:
+        return score_contigs(sample, loaded, target, threads)
+
+
+def _find_breakpoints(
+    fasta: Path, bams: list[Path], work: Path, model: str | Path, threads: int
+) -> tuple[Evidence, ContigResults]:
+    from asmaudit.contigs.model import load_contig_model
+    from asmaudit.contigs.predict import predict_contigs
+    from asmaudit.evidence.scan import gather_evidence
+
+    loaded = load_contig_model(model)
+    evidence = gather_evidence(fasta, bams, work / outputs.EVIDENCE, threads)
+    return evidence, predict_contigs(evidence, loaded, threads)
 
 
 def audit_contigs(
@@ -34,16 +60,13 @@ def audit_contigs(
     *,
     model: str | Path = DEFAULT,
     threads: int = 1,
+    device: str = "auto",
 ) -> pd.DataFrame:
     """Write contigs.tsv and breakpoints.bed, from alignments of the reads that built the assembly."""
-    from asmaudit.contigs.model import load_contig_model
-    from asmaudit.contigs.predict import predict_contigs
-    from asmaudit.evidence.scan import gather_evidence
-
-    loaded = load_contig_model(model)
+    uses_resmico = is_resmico(model)
     with scratch(Path(outdir)) as work:
-        evidence = gather_evidence(Path(fasta), as_paths(bams), work / outputs.EVIDENCE, threads)
-        results = predict_contigs(evidence, loaded, threads)
+        inputs = (Path(fasta), as_paths(bams), work, model, threads)
+        results = run_resmico(*inputs, device).results if uses_resmico else _find_breakpoints(*inputs)[1]
     results.write(Path(outdir))
     return results.contigs
 
@@ -57,16 +80,12 @@ def audit_reads(
     score_model: str | Path,
     threads: int,
 ) -> tuple[ContigResults, pd.DataFrame]:
-    """The contig results and the assembly's row, from one pass over the alignments."""
-    from asmaudit.contigs.model import load_contig_model
-    from asmaudit.contigs.predict import predict_contigs
-    from asmaudit.evidence.scan import gather_evidence
+    """The breakpoint model's results and the assembly's row, from one pass over the alignments."""
     from asmaudit.score.model import load_score_model
     from asmaudit.score.predict import predict_score
 
-    finder, scorer = load_contig_model(contig_model), load_score_model(score_model)
-    evidence = gather_evidence(fasta, bams, work / outputs.EVIDENCE, threads)
-    contigs = predict_contigs(evidence, finder, threads)
+    scorer = load_score_model(score_model)
+    evidence, contigs = _find_breakpoints(fasta, bams, work, breakpoint_model(contig_model), threads)
     return contigs, predict_score(evidence, contigs.breakpoints, scorer, sample)
 
 
@@ -109,10 +128,10 @@ def audit_bins(
     bins, stored = find_bins(as_paths(paths)), open_model("bins", model)
     require("diamond")
 
-    from asmaudit.bins.model import choose_device
     from asmaudit.bins.predict import predict_bins
     from asmaudit.bins.proteins import write_proteins
     from asmaudit.bins.search import DATABASE, search_proteins
+    from asmaudit.devices import choose_device
 
     target = choose_device(device, threads)
     with scratch(Path(outdir)) as work:

@@ -3,3 +3,7 @@
 
 class AuditError(Exception):
     """Bad input or a missing program. Entry points print the message, with no traceback."""
+
+
+class OutsideDomainError(AuditError):
+    """The input is sound, but not of a kind that the chosen model can judge."""

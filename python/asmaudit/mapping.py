@@ -3,14 +3,25 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from asmaudit.errors import AuditError
 from asmaudit.files import atomic, scratch
 from asmaudit.programs import Command, run_piped
 
-# The pipeline's copy of the default is in conf/modules.config; a test holds the two routes equal.
+# The pipeline's copies of these are in main.nf and workflows/audit.nf; a test holds the two routes equal.
+DEFAULT_MAPPER = "minimap2"
+RESMICO_MAPPER = "bowtie2-defaults"
 BOWTIE2_OPTIONS = {
     "bowtie2": ["--maxins", "1000"],
     "bowtie2-defaults": [],
     "bowtie2-local": ["--local", "--maxins", "1000"],
+}
+# Without -I, a large assembly's index would come in parts, each mapped to apart. Under the preset's own -f,
+# reads that end in a run of one base can take a hundred times longer.
+MINIMAP2_OPTIONS = ["-ax", "sr", "-I", "1000G", "-f", "200,1000"]
+# minimap2 only warns of these, and maps what is left.
+MINIMAP2_FAULTS = {
+    "different number of records": "the mates' files hold unequal numbers of reads",
+    "failed to parse": "a read cannot be parsed: the file is cut short or damaged",
 }
 
 
@@ -19,18 +30,28 @@ def map_reads(fasta: Path, reads: Sequence[Path], bam: Path, mapper: str = "bowt
 
     Returns the mapper's log.
     """
+    from asmaudit.inputs.fasta import read_fasta, write_fasta
+
     with scratch(bam.parent) as work, atomic(bam) as partial:
         # Bowtie2 splits file names at commas and its wrapper hands them to a shell, so it sees only ours.
         names = [f"reads_{mate}" for mate in range(1, len(reads) + 1)]
-        for name, path in zip(["assembly", *names], [fasta, *reads], strict=True):
+        for name, path in zip(names, reads, strict=True):
             (work / name).symlink_to(path.resolve())
+        # Mappers read fewer forms of FASTA than we do.
+        write_fasta(read_fasta(fasta), work / "assembly")
         align: Command
         if mapper == "minimap2":
-            align = ["minimap2", "-ax", "sr", "-t", threads, "assembly", *names]
+            align = ["minimap2", *MINIMAP2_OPTIONS, "-t", threads, "assembly", *names]
+        elif mapper == "bwa":
+            run_piped(["bwa", "index", "-p", "index", "assembly"], cwd=work)
+            # A fixed batch size, or its estimate of the insert size would depend on the threads.
+            align = ["bwa", "mem", "-K", 10_000_000, "-t", threads, "index", *names]
         else:
             run_piped(["bowtie2-build", "--quiet", "--threads", threads, "assembly", "index"], cwd=work)
             inputs = ["-1", names[0], "-2", names[1]] if len(reads) == 2 else ["-U", names[0]]
             align = ["bowtie2", "--threads", threads, *BOWTIE2_OPTIONS[mapper], "-x", "index", *inputs]
         log = run_piped(align, ["samtools", "sort", "-l", "1", "-T", "sort", "-o", partial.resolve()], cwd=work)
+        if fault := next((fault for words, fault in MINIMAP2_FAULTS.items() if words in log), None):
+            raise AuditError(f"{', '.join(map(str, reads))}: {fault}")
         run_piped(["samtools", "index", "-c", partial.resolve(), f"{bam.resolve()}.csi"])
     return log

@@ -8,14 +8,14 @@ from pathlib import Path
 import pandas as pd
 
 from asmaudit import outputs
-from asmaudit.audit import PathName, as_paths, audit_bins, audit_reads
+from asmaudit.audit import PathName, as_paths, audit_bins, audit_reads, run_resmico
+from asmaudit.contigs.choice import is_resmico
 from asmaudit.errors import AuditError
 from asmaudit.files import scratch
 from asmaudit.inputs.bins import fasta_stem, find_bins
-from asmaudit.inputs.fasta import read_fasta, write_fasta
 from asmaudit.inputs.sample import Sample, find_faults, noting
-from asmaudit.mapping import map_reads
-from asmaudit.models import DEFAULT, open_model
+from asmaudit.mapping import DEFAULT_MAPPER, RESMICO_MAPPER, map_reads
+from asmaudit.models import DEFAULT
 from asmaudit.programs import require
 from asmaudit.report.content import run_multiqc, write_content
 from asmaudit.report.results import SampleFiles, gather_results
@@ -55,11 +55,17 @@ def _refuse_leftovers(sample: Sample, outdir: Path) -> None:
         )
 
 
-def _map(assembly: Path, reads: list[Path], work: Path, results: Path, threads: int) -> Path:
+def _choose_mapper(mapper: str | None, uses_resmico: bool) -> str:
+    if mapper not in (None, "bowtie2", "minimap2"):
+        raise AuditError(f"{mapper}: is not one of the mappers bowtie2 and minimap2")
+    if uses_resmico and mapper == "minimap2":
+        raise AuditError("ResMiCo knows only Bowtie2's alignments: leave out --mapper, or use the default contig model")
+    return RESMICO_MAPPER if uses_resmico else mapper or DEFAULT_MAPPER
+
+
+def _map(assembly: Path, reads: list[Path], mapper: str, results: Path, threads: int) -> Path:
     log.info("Mapping reads")
-    # Bowtie2 reads fewer forms of FASTA than we do.
-    write_fasta(read_fasta(assembly), work / "assembly.fa")
-    mapping_log = map_reads(work / "assembly.fa", reads, results / BAM, threads=threads)
+    mapping_log = map_reads(assembly, reads, results / BAM, mapper, threads)
     (results / MAPPING_LOG).write_text(mapping_log)
     return results / BAM
 
@@ -81,6 +87,7 @@ def run_audit(
     reads: PathName | Iterable[PathName] = (),
     bins: PathName | Iterable[PathName] = (),
     sample: str | None = None,
+    mapper: str | None = None,
     contig_model: str | Path = DEFAULT,
     bin_model: str | Path = DEFAULT,
     score_model: str | Path = DEFAULT,
@@ -91,12 +98,14 @@ def run_audit(
     folder = Path(outdir)
     given = _checked_sample(sample, Path(assembly) if assembly else None, *map(as_paths, (bams, reads, bins)))
     _refuse_leftovers(given, folder)
-    programs = [*(["bowtie2", "samtools"] if given.runs else []), *(["diamond"] if given.bins else [])]
+    uses_resmico = bool(given.assembly) and is_resmico(contig_model)
+    mapping = _choose_mapper(mapper, uses_resmico)
+    programs = [*([mapping.partition("-")[0], "samtools"] if given.runs else []), *(["diamond"] if given.bins else [])]
     require(*programs)
     choices = {"contigs": contig_model, "score": score_model} if given.assembly else {}
     choices |= {"bins": bin_model} if given.bins else {}
     versions = installed_versions(programs, ["pyrodigal"] if given.bins else [])
-    versions |= model_versions(open_model(question, choice) for question, choice in choices.items())
+    versions |= model_versions(choices)
 
     with scratch(folder) as work:
         results = work / "results"
@@ -105,10 +114,12 @@ def run_audit(
             paths = [found.path for found in given.bins]
             table = audit_bins(paths, results, model=bin_model, threads=threads, device=device)
         if given.assembly:
-            alignments = given.bams or [_map(given.assembly, run, work, results, threads) for run in given.runs]
+            alignments = given.bams or [_map(given.assembly, run, mapping, results, threads) for run in given.runs]
             contigs, table = audit_reads(
                 given.assembly, alignments, work, given.name, contig_model, score_model, threads
             )
+            if uses_resmico and alignments:
+                contigs = run_resmico(given.assembly, alignments, work, contig_model, threads, device).results
             contigs.write(results)
             write_table(table, results / outputs.ASSEMBLY)
         log.info("Writing the report")

@@ -5,12 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from asmaudit import outputs
+from asmaudit.errors import AuditError
 from asmaudit.files import atomic
 
 OK = "ok"
 BED_COLUMNS = ["contig", "start", "end", "kind", "score"]
 # These hold users' names, where "NA" and "007" are names like any other.
-NAME_COLUMNS = ("sample", "compare", "contig", "bin", "binner", "file", "reference")
+NAME_COLUMNS = ("sample", "compare", "contig", "bin", "binner", "file", "reference", "piece")
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
@@ -25,7 +27,10 @@ def write_bed(breakpoints: pd.DataFrame, path: Path) -> None:
 
 def read_bed(path: Path) -> pd.DataFrame:
     types = {"contig": str, "start": int, "end": int, "kind": str, "score": int}
-    return pd.read_csv(path, sep="\t", names=BED_COLUMNS, dtype=types, na_filter=False, quoting=csv.QUOTE_NONE)
+    try:
+        return pd.read_csv(path, sep="\t", names=BED_COLUMNS, dtype=types, na_filter=False, quoting=csv.QUOTE_NONE)
+    except ValueError as error:
+        raise AuditError(f"{path}: must have the tab-separated columns {', '.join(BED_COLUMNS)}") from error
 
 
 def read_table(path: Path) -> pd.DataFrame:
@@ -37,3 +42,15 @@ def read_table(path: Path) -> pd.DataFrame:
         keep_default_na=False,
         na_values={column: ["NA"] for column in columns if column not in NAME_COLUMNS},
     )
+
+
+def read_contigs(results: Path) -> pd.DataFrame:
+    """contigs.tsv from a folder that a user names."""
+    path = results / outputs.CONTIGS
+    if not path.is_file():
+        raise AuditError(f"{results}: has no {outputs.CONTIGS}. Give the --outdir of 'asmaudit contigs' or 'run'.")
+    try:
+        table = read_table(path)[["contig", "length", "probability", "flagged", "status"]]
+        return table.astype({"length": int, "probability": float, "flagged": "boolean"})
+    except (KeyError, ValueError, TypeError) as error:
+        raise AuditError(f"{path}: is not a table of contigs as asmaudit writes it") from error

@@ -7,8 +7,6 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from asmaudit.errors import AuditError
-
 WEIGHTS = "weights.safetensors"
 QUANTILES = (0.05, 0.5, 0.95)
 MOST_COPIES = 6
@@ -17,14 +15,6 @@ TEMPERATURES = (0.01, 0.03, 0.08)
 STRICTNESS = (1, 4, 16)
 FEATURES = 3 + len(TEMPERATURES) * (4 + 4 * len(STRICTNESS))
 WIDTH = 96
-
-
-def choose_device(device: str, threads: int) -> torch.device:
-    """Resolve `auto`, `cpu` or `cuda`, and hold PyTorch to `threads`."""
-    torch.set_num_threads(threads)
-    if device == "cuda" and not torch.cuda.is_available():
-        raise AuditError("--device cuda was asked for, but PyTorch finds no GPU")
-    return torch.device("cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 def _weighted_mean(values: Tensor, weights: Tensor) -> Tensor:

@@ -5,7 +5,21 @@ from typing import Annotated
 
 import typer
 
-from asmaudit.cli.options import DEFAULT_THREADS, Bams, Device, DeviceName, Fasta, Model, Outdir, SampleName, Threads
+from asmaudit.cli.options import (
+    DEFAULT_THREADS,
+    Bams,
+    ContigModel,
+    Device,
+    DeviceName,
+    Fasta,
+    Mapper,
+    Model,
+    Outdir,
+    SampleName,
+    Threads,
+)
+from asmaudit.cli.runner import hide_scikit_learn
+from asmaudit.mapping import DEFAULT_MAPPER
 from asmaudit.models import DEFAULT
 
 app = typer.Typer()
@@ -19,7 +33,10 @@ def run(
     reads: Annotated[list[Path] | None, typer.Option(help="FASTQ to map. Give twice for a pair.")] = None,
     bins: Annotated[list[Path] | None, typer.Option(help="A bin, a folder of bins or a list file. Repeatable.")] = None,
     sample: SampleName = None,
-    contig_model: Model = DEFAULT,
+    mapper: Annotated[
+        Mapper | None, typer.Option(help=f"For --reads. By default {DEFAULT_MAPPER}; for ResMiCo, bowtie2.")
+    ] = None,
+    contig_model: ContigModel = DEFAULT,
     bin_model: Model = DEFAULT,
     score_model: Model = DEFAULT,
     threads: Threads = DEFAULT_THREADS,
@@ -28,6 +45,7 @@ def run(
     """Audit one sample as far as its inputs allow, and write the report."""
     from asmaudit.run import run_audit
 
+    hide_scikit_learn()
     run_audit(
         outdir,
         assembly=assembly,
@@ -35,6 +53,7 @@ def run(
         reads=reads or (),
         bins=bins or (),
         sample=sample,
+        mapper=mapper and mapper.value,
         contig_model=contig_model,
         bin_model=bin_model,
         score_model=score_model,
@@ -45,12 +64,18 @@ def run(
 
 @app.command()
 def contigs(
-    fasta: Fasta, bams: Bams, outdir: Outdir, model: Model = DEFAULT, threads: Threads = DEFAULT_THREADS
+    fasta: Fasta,
+    bams: Bams,
+    outdir: Outdir,
+    model: ContigModel = DEFAULT,
+    threads: Threads = DEFAULT_THREADS,
+    device: Device = DeviceName.AUTO,
 ) -> None:
     """Find misassembled contigs and their breakpoints."""
     from asmaudit.audit import audit_contigs
 
-    audit_contigs(fasta, bams, outdir, model=model, threads=threads)
+    hide_scikit_learn()
+    audit_contigs(fasta, bams, outdir, model=model, threads=threads, device=device)
 
 
 @app.command()
@@ -80,6 +105,7 @@ def score(
     """Score the whole assembly from 0 to 100."""
     from asmaudit.audit import audit_score
 
+    hide_scikit_learn()
     audit_score(fasta, bams, outdir, sample=sample, model=model, contig_model=contig_model, threads=threads)
 
 

@@ -18,10 +18,18 @@ class DeviceName(StrEnum):
     CUDA = "cuda"
 
 
+class Mapper(StrEnum):
+    MINIMAP2 = "minimap2"
+    BOWTIE2 = "bowtie2"
+
+
 Threads = Annotated[int, typer.Option(min=1, help="Threads to use. Results do not depend on it.")]
 Device = Annotated[DeviceName, typer.Option(help="Where networks run.")]
 Outdir = Annotated[Path, typer.Option(help="Folder for the results.")]
 Model = Annotated[str, typer.Option(help="'default', or a folder written by 'asmaudit train'.")]
+ContigModel = Annotated[
+    str, typer.Option(help="'default', 'resmico', ResMiCo's .h5 file, or a folder written by 'asmaudit train'.")
+]
 Fasta = Annotated[Path, typer.Argument(help="The assembly.")]
 Bams = Annotated[list[Path], typer.Argument(help="BAM, CRAM or SAM of the reads that built it, one for each library.")]
 SampleName = Annotated[str | None, typer.Option(help="Name in the results. By default, the assembly file's.")]

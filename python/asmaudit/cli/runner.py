@@ -15,6 +15,11 @@ def new_app(description: str | None = None) -> typer.Typer:
     return typer.Typer(help=description, add_completion=False, pretty_exceptions_enable=False)
 
 
+def hide_scikit_learn() -> None:
+    """For a process that only predicts. LightGBM would spend a second importing it, for wrappers that we don't use."""
+    sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
+
+
 def run_app(app: typer.Typer) -> None:
     # Left alone, maths libraries start a thread for every core of a cluster node, whatever --threads says.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from asmaudit.cli.options import DEFAULT_THREADS, Device, DeviceName, Fasta, Model, Outdir, Threads
-from asmaudit.models import DEFAULT, open_model, record_figures
+from asmaudit.cli.options import DEFAULT_THREADS, ContigModel, Device, DeviceName, Fasta, Model, Outdir, Threads
+from asmaudit.models import DEFAULT, RESMICO, open_model, record_figures
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,6 +30,13 @@ class Design(StrEnum):
     PLANTED = "planted"
     ISOLATE = "isolate"
     COMMUNITY = "community"
+    BENCHMARK = "benchmark"
+    KMERS = "kmers"
+
+
+class Method(StrEnum):
+    BREAKPOINTS = DEFAULT
+    NETWORK = RESMICO
 
 
 Manifest = Annotated[Path, typer.Option("--genomes", help="The genome manifest (TSV).")]
@@ -61,9 +68,11 @@ def simulate(
 ) -> None:
     """Simulate reads from real genomes, then assemble, label and map them."""
     from asmaudit.training.corpus import read_corpus
+    from asmaudit.training.recipes import draw_recipes
     from asmaudit.training.simulate import simulate
 
-    _show(simulate(read_corpus(manifest, genome_dir), dataset, split.value, design.value, count, seed, threads))
+    corpus = read_corpus(manifest, genome_dir)
+    _show(simulate(draw_recipes(corpus, f"{split}:{design}:{count}", seed), corpus, dataset, threads))
 
 
 @app.command()
@@ -81,11 +90,24 @@ def label(
 
 
 @train.command("contigs")
-def train_contigs(dataset: Dataset, outdir: Outdir, seed: int = 1, threads: Threads = DEFAULT_THREADS) -> None:
-    """Fit the breakpoint model."""
-    from asmaudit.training.train import train_contigs
+def train_contigs(
+    dataset: Dataset,
+    outdir: Outdir,
+    model: Annotated[Method, typer.Option(help="Our breakpoint model, or ResMiCo's network.")] = Method.BREAKPOINTS,
+    start_from: Annotated[str | None, typer.Option(help="A model of that kind to fine-tune.")] = None,
+    all_features: Annotated[bool, typer.Option("--all-features", help="ResMiCo: take all 23 candidates.")] = False,
+    epochs: Annotated[int, typer.Option(min=1, help="ResMiCo: passes over the misassembled contigs.")] = 60,
+    seed: int = 1,
+    threads: Threads = DEFAULT_THREADS,
+    device: Device = DeviceName.AUTO,
+) -> None:
+    """Fit a contig model."""
+    from asmaudit.training.train import train_contigs, train_resmico
 
-    _show(train_contigs(dataset, outdir, seed, threads))
+    if model == RESMICO:
+        _show(train_resmico(dataset, outdir, seed, threads, start_from, all_features, epochs, device))
+    else:
+        _show(train_contigs(dataset, outdir, seed, threads, start_from))
 
 
 @train.command("score")
@@ -121,15 +143,18 @@ def train_bins(
 def evaluate_contigs(
     dataset: Dataset,
     outdir: Outdir,
-    model: Model = DEFAULT,
+    model: ContigModel = DEFAULT,
     split: Split = Split.TEST,
     record: Record = False,
     threads: Threads = DEFAULT_THREADS,
+    device: Device = DeviceName.AUTO,
 ) -> None:
-    """Measure the breakpoint model on simulated samples."""
-    from asmaudit.training.evaluate import evaluate_contigs
+    """Measure a contig model on simulated samples."""
+    from asmaudit.training.evaluate_contigs import evaluate_contigs
 
-    _finish_evaluation(evaluate_contigs(dataset, outdir, model, split, threads), "contigs", model, split, record)
+    _finish_evaluation(
+        evaluate_contigs(dataset, outdir, model, split, threads, device), "contigs", model, split, record
+    )
 
 
 @evaluate.command("score")

@@ -1,63 +1,98 @@
-"""The breakpoint model's inputs: a candidate window's measures, freed of depth and of strand."""
+"""The breakpoint model's inputs: a candidate window's measures, freed of depth, library and strand."""
+
+import re
 
 import numpy as np
-import pandas as pd
 
-from asmaudit.evidence.store import Evidence
+from asmaudit.evidence.store import MOST_DEPTH, Evidence, Windows, longest_units
 
-FARTHEST_END = 1000
+Features = dict[str, np.ndarray]
+
+FARTHEST_END = 1500
 # Small counts mean something in themselves. Capping them keeps very deep data within what was trained on.
 COUNT_CAP = 10
-DEPTH_CAP = 60
-_SPANS = ("span", "clean_span", "wide_span", "fragments", "clean_fragments")
-_NEEDS_PAIRS = ("fragments", "clean_fragments", "insert", "stray", "mate")
-_NOT_READ_COUNTS = ("variant", "wrong_base", "gap")
-_MIRRORS = (("left", "right"), ("forward", "reverse"))
+VIEWS = ("read", "pair", "gross")
+SIDES = ("left", "right")
+_NEEDS_PAIRS = ("fragments", "pair", "gross", "insert", "stray", "mate")
+_OF_BASES = ("variant", "outvoted", "gap", "gc", "tandem", "recurring")
 
 
-def _fold_mirrors(features: dict[str, np.ndarray]) -> None:
-    """A contig may be written either way round, so a left and a right measure become the lesser and the greater."""
-    for one, other in _MIRRORS:
-        for name in [name for name in features if one in name]:
-            pair = features.pop(name), features.pop(name.replace(one, other))
-            features[name.replace(one, "lesser")] = np.minimum(*pair)
-            features[name.replace(one, "greater")] = np.fmax(*pair)
+def _mirror(name: str) -> str:
+    return re.sub("left|right", lambda side: "right" if side[0] == "left" else "left", name)
 
 
-def window_features(windows: pd.DataFrame, evidence: Evidence) -> pd.DataFrame:
-    """One row for each row of a batch from `Evidence.windows`."""
-    measures = {name: windows[name].to_numpy() for name in evidence.summary.measures}
-    depth = measures.pop("depth.mean.wide")
-    features = {
-        name: values if name.startswith(_NOT_READ_COUNTS) else values / (depth + 1) for name, values in measures.items()
+def _oriented(measures: Features, has_pairs: bool) -> Features:
+    """A contig may be written either way round, so each window is turned to put its worse side on the right."""
+    tracks = ["read_unbridged_{}.max.near", "clip_{}.max.near"]
+    tracks += ["gross_unbridged_{}.max.near", "stray_{}.mean.at"] if has_pairs else []
+    left, right = (sum(measures[track.format(side)] for track in tracks) for side in SIDES)
+    is_turned = np.where(left == right, measures["to_left_end"] < measures["to_right_end"], left > right)
+    return {
+        name: np.where(is_turned, measures[mirror], values) if (mirror := _mirror(name)) != name else values
+        for name, values in measures.items()
     }
-    for track in _SPANS:
-        for region in ("at", "near", "around"):
+
+
+def _bridge_features(measures: Features, view: str, unit: int) -> Features:
+    features = {}
+    usual = measures[f"{view}_span.mean.wide"]
+    for region in ("at", "near", "around"):
+        for track in (f"{view}_span", f"{view}_wide"):
             least = measures[f"{track}.min.{region}"]
             features[f"{track}.count.{region}"] = np.minimum(least, COUNT_CAP)
             features[f"{track}.dip.{region}"] = (least + 0.5) / (measures[f"{track}.mean.wide"] + 0.5)
-    for side in ("left", "right"):
-        clips = measures[f"clip_{side}.max.near"]
-        features[f"clip_{side}.against_span"] = clips / (clips + measures["span.min.near"] + 1)
-    for strand in ("forward", "reverse"):
-        strays = measures[f"stray_{strand}.mean.at"]
-        features[f"stray_{strand}.against_fragments"] = strays / (strays + measures["fragments.min.at"] + 1)
-    for reach in ("", "far_"):
-        ratio = (measures[f"depth.mean.{reach}left"] + 1) / (measures[f"depth.mean.{reach}right"] + 1)
-        features[f"depth.{reach}step"] = np.abs(np.log(ratio))
-    features["insert_shift.size"] = measures["insert_shift.mean.at"] / (measures["fragments.mean.near"] + 2)
-    _fold_mirrors(features)
+        for side in SIDES:
+            # How many stretches ought to have reached further than any did.
+            shortfall = usual * (1 - measures[f"{view}_reach_{side}.min.{region}"] / unit)
+            features[f"{view}_reach_{side}.shortfall.{region}"] = np.minimum(shortfall, 2 * COUNT_CAP)
+            rivals = measures[f"{view}_unbridged_{side}.max.{region}"]
+            features[f"{view}_unbridged_{side}.count.{region}"] = np.minimum(rivals, COUNT_CAP)
+        features[f"{view}_excess.count.{region}"] = np.minimum(measures[f"{view}_excess.max.{region}"], 50 * COUNT_CAP)
+        both = np.minimum(*(measures[f"{view}_unbridged_{side}.max.{region}"] for side in SIDES))
+        features[f"{view}_unbridged.both.{region}"] = both / (usual + 1)
+    return features
 
-    position = windows["position"].to_numpy()
-    length = evidence.contigs["length"].to_numpy()[windows["contig"]]
-    library = evidence.summary.main_library
-    table = pd.DataFrame(features).assign(
-        depth=np.minimum(depth, DEPTH_CAP),
-        to_end=np.minimum(np.minimum(position, length - 1 - position), FARTHEST_END),
-        read_length=library.read_length,
-        insert_median=library.insert_median,
-    )
-    table = table.astype(np.float32)
-    if not library.insert_median:
-        table.loc[:, table.columns.str.startswith(_NEEDS_PAIRS)] = np.nan
-    return table
+
+def _contrasts(measures: Features) -> Features:
+    features = {}
+    for side in SIDES:
+        clips, strays = measures[f"clip_{side}.max.near"], measures[f"stray_{side}.mean.at"]
+        features[f"clip_{side}.against_span"] = clips / (clips + measures["read_span.min.near"] + 1)
+        features[f"stray_{side}.against_fragments"] = strays / (strays + measures["fragments.mean.at"] + 1)
+    for reach in ("", "far_"):
+        left, right = (measures[f"depth.mean.{reach}{side}"] + 1 for side in SIDES)
+        features[f"depth.{reach}step"] = np.abs(np.log(left / right))
+    features["depth.peak"] = measures["depth.mean.at"] / (np.fmin(left, right))
+    features["gc.step"] = np.abs(measures["gc.mean.far_left"] - measures["gc.mean.far_right"])
+    features["insert_shift.size"] = measures["insert_shift.mean.at"] / (measures["fragments.mean.at"] + 2)
+    return features
+
+
+def window_features(windows: Windows, evidence: Evidence) -> Features:
+    """Columns with a value for each window of a batch from `Evidence.windows`."""
+    contigs = evidence.contigs.iloc[windows.contigs]
+    to_ends = {"to_left_end": windows.positions, "to_right_end": contigs["length"].to_numpy() - 1 - windows.positions}
+    read_length, insert = longest_units(evidence.summary.libraries)
+    measures = _oriented(windows.measures | to_ends, bool(insert))
+    units = dict.fromkeys(VIEWS, max(insert, read_length)) | {"read": read_length}
+    depth = measures["depth.mean.wide"]
+    features = {}
+    for name, values in measures.items():
+        if name in to_ends:
+            features[name] = np.minimum(values, FARTHEST_END)
+        elif "_reach_" in name:
+            features[name] = values / units[name.partition("_")[0]]
+        else:
+            features[name] = values if name.startswith(_OF_BASES) else values / (depth + 1)
+    for view in VIEWS:
+        features |= _bridge_features(measures, view, units[view])
+    features |= _contrasts(measures)
+    features |= {
+        "depth.mean.wide": np.minimum(depth, MOST_DEPTH),
+        "depth.against_contig": (depth + 1) / (np.minimum(evidence.depths.to_numpy()[windows.contigs], MOST_DEPTH) + 1),
+        "contig_variants": (contigs["variant_bases"] / (contigs["assessed_bases"] + 1000)).to_numpy(),
+        "to_end": np.minimum(features["to_left_end"], features["to_right_end"]),
+        "read_length": np.full(len(depth), read_length),
+        "insert_median": np.full(len(depth), insert),
+    }
+    return {name: values for name, values in features.items() if insert or not name.startswith(_NEEDS_PAIRS)}

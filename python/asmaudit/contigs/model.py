@@ -8,27 +8,23 @@ from pathlib import Path
 import lightgbm
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
-from asmaudit.contigs.features import window_features
-from asmaudit.evidence.store import Evidence
+from asmaudit.contigs.features import Features, window_features
+from asmaudit.errors import AuditError
+from asmaudit.evidence.store import Evidence, Windows, longest_units
 from asmaudit.models import DEFAULT, open_model
+from asmaudit.parallel import ordered_map
 
-TREES = "{layout}.trees.txt.gz"
+TREES = "{layout}.{role}.txt.gz"
 CALIBRATION = "calibration.json"
 PAIRED, SINGLE_END = LAYOUTS = ("paired", "single-end")
+ROLES = ("finder", "locator", "classifier")
+KINDS = ("misjoin", "relocation", "inversion")
 # Candidates this close are taken for one event: its stray mates reach about so far.
 SAME_EVENT = 400
-FEWEST_MATES_FOR_KIND = 3
-
-
-def _kinds(windows: pd.DataFrame) -> np.ndarray:
-    """Name the kind only where most stray mates, or a large indel, agree on it."""
-    strays = windows["stray_forward.mean.at"] + windows["stray_reverse.mean.at"]
-    needed = np.maximum(0.6 * strays, FEWEST_MATES_FOR_KIND)
-    is_inversion = windows["mate_turned.mean.at"] >= needed
-    is_relocation = windows["mate_far.mean.at"] + windows["large_indel.max.near"] >= needed
-    return np.select([is_inversion, is_relocation], ["inversion", "relocation"], "misjoin")
+# Most windows are plainly sound. They stop after this many trees, if their margin is under PLAINLY_SOUND by then.
+FIRST_TREES = 100
+PLAINLY_SOUND = -6.0
 
 
 def local_peaks(scored: pd.DataFrame) -> pd.DataFrame:
@@ -44,26 +40,72 @@ def local_peaks(scored: pd.DataFrame) -> pd.DataFrame:
     return scored[~beaten]
 
 
+def _located(peaks: pd.DataFrame, scored: pd.DataFrame) -> np.ndarray:
+    """For each peak, the position of the window of its event that the locator likes best."""
+    places, at = ((rows["contig"].to_numpy() << 40) + rows["position"].to_numpy() for rows in (scored, peaks))
+    firsts, lasts = (
+        np.searchsorted(places, at - SAME_EVENT // 2),
+        np.searchsorted(places, at + SAME_EVENT // 2, "right"),
+    )
+    nearness, best = scored["nearness"].to_numpy(), np.searchsorted(places, at)
+    for step in range((lasts - firsts).max(initial=0)):
+        other = np.minimum(firsts + step, lasts - 1)
+        best = np.where(nearness[other] > nearness[best], other, best)
+    return np.asarray(scored["position"].to_numpy()[best])
+
+
 def read_layout(evidence: Evidence) -> str:
-    summary = evidence.summary
-    return PAIRED if summary.libraries and summary.main_library.insert_median else SINGLE_END
+    return PAIRED if longest_units(evidence.summary.libraries)[1] else SINGLE_END
+
+
+def as_matrix(features: Features, names: list[str]) -> np.ndarray:
+    return np.array([features[name] for name in names], np.float32).T
 
 
 @dataclass(frozen=True)
 class Scorer:
-    trees: lightgbm.Booster
+    """The finder says whether a breakpoint is near a window, the locator whether it is at it, the classifier what."""
+
+    finder: lightgbm.Booster
+    locator: lightgbm.Booster
+    classifier: lightgbm.Booster
     slope: float = 1
     intercept: float = 0
 
+    def _score(self, windows: Windows, evidence: Evidence) -> pd.DataFrame:
+        def margins(trees: lightgbm.Booster, rows: np.ndarray, **part: int) -> np.ndarray:
+            return np.asarray(trees.predict(rows, raw_score=True, num_threads=1, **part))  # type: ignore[arg-type]
+
+        matrix = as_matrix(window_features(windows, evidence), self.finder.feature_name())
+        margin = margins(self.finder, matrix, num_iteration=FIRST_TREES)
+        nearness, kind = np.full(len(margin), -np.inf), np.zeros(len(margin), int)
+        if (is_open := margin > PLAINLY_SOUND).any():
+            rows = matrix[is_open]
+            margin[is_open] = margins(self.finder, rows)
+            nearness[is_open], kind[is_open] = margins(self.locator, rows), margins(self.classifier, rows).argmax(1)
+        places = {"contig": windows.contigs, "position": windows.positions}
+        return pd.DataFrame(places | {"margin": margin, "nearness": nearness, "kind": kind})
+
+    def importance(self, evidence: Evidence, count: int) -> pd.Series:
+        """Each feature's mean absolute TreeSHAP value, over the `count` windows that the finder likes least."""
+        names = self.finder.feature_name()
+        rows = np.empty((0, len(names)), np.float32)
+        for windows in evidence.windows():
+            rows = np.vstack([rows, as_matrix(window_features(windows, evidence), names)])
+            rows = rows[np.argsort(self.finder.predict(rows), kind="stable")[-count:]]
+        return pd.Series(np.abs(np.asarray(self.finder.predict(rows, pred_contrib=True))[:, :-1]).mean(axis=0), names)
+
     def peaks(self, evidence: Evidence, threads: int) -> pd.DataFrame:
         """Possible breakpoints: `contig` (its row number), `position`, `kind`, `margin` and `probability`."""
-        batches = [pd.DataFrame({"contig": 0, "position": 0, "kind": "", "margin": 0.0}, index=[])]
-        for windows in evidence.windows():
-            features = window_features(windows, evidence)[self.trees.feature_name()]
-            margin = self.trees.predict(features.to_numpy(), raw_score=True, num_threads=threads)
-            batches.append(windows[["contig", "position"]].assign(kind=_kinds(windows), margin=np.asarray(margin)))
-        peaks = local_peaks(pd.concat(batches, ignore_index=True))
-        return peaks.assign(probability=expit(self.slope * peaks["margin"] + self.intercept))
+        nothing = pd.DataFrame({"contig": 0, "position": 0, "margin": 0.0, "nearness": 0.0, "kind": 0}, index=[])
+        batches = ordered_map(lambda windows: self._score(windows, evidence), evidence.windows(), threads)
+        scored = pd.concat([nothing, *batches], ignore_index=True)
+        peaks = local_peaks(scored)
+        return peaks.drop(columns="nearness").assign(
+            position=_located(peaks, scored),
+            kind=np.array(KINDS)[peaks["kind"]],
+            probability=1 / (1 + np.exp(-self.slope * peaks["margin"] - self.intercept)),
+        )
 
 
 @dataclass(frozen=True)
@@ -78,16 +120,21 @@ class ContigModel:
     def save(self, folder: Path) -> None:
         calibration = {}
         for layout, scorer in self.scorers.items():
-            text = scorer.trees.model_to_string()
-            (folder / TREES.format(layout=layout)).write_bytes(gzip.compress(text.encode(), mtime=0))
+            for role in ROLES:
+                text = getattr(scorer, role).model_to_string()
+                (folder / TREES.format(layout=layout, role=role)).write_bytes(gzip.compress(text.encode(), mtime=0))
             calibration[layout] = {"slope": scorer.slope, "intercept": scorer.intercept}
         (folder / CALIBRATION).write_text(json.dumps(calibration, indent=1))
 
 
 def load_contig_model(choice: str | Path = DEFAULT) -> ContigModel:
     folder = open_model("contigs", choice).folder
-    scorers = {}
-    for layout, calibration in json.loads((folder / CALIBRATION).read_text()).items():
-        text = gzip.decompress((folder / TREES.format(layout=layout)).read_bytes()).decode()
-        scorers[layout] = Scorer(lightgbm.Booster(model_str=text), **calibration)
-    return ContigModel(scorers)
+
+    def trees(layout: str, role: str) -> lightgbm.Booster:
+        if not (path := folder / TREES.format(layout=layout, role=role)).exists():
+            raise AuditError(f"{choice}: is not a breakpoint model that this asmaudit trained")
+        return lightgbm.Booster(model_str=gzip.decompress(path.read_bytes()).decode())
+
+    calibrations = json.loads((folder / CALIBRATION).read_text())
+    fields = {layout: {role: trees(layout, role) for role in ROLES} | calibrations[layout] for layout in LAYOUTS}
+    return ContigModel({layout: Scorer(**fields[layout]) for layout in LAYOUTS})

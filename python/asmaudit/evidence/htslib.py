@@ -22,7 +22,7 @@ from asmaudit.inputs.alignments import Alignments
 from asmaudit.inputs.bases import UNKNOWN
 from asmaudit.jit import kernel
 
-PAIRED, UNMAPPED, MATE_UNMAPPED, REVERSE, MATE_REVERSE = 0x1, 0x4, 0x8, 0x10, 0x20
+PAIRED, PROPER_PAIR, UNMAPPED, MATE_UNMAPPED, REVERSE, MATE_REVERSE = 0x1, 0x2, 0x4, 0x8, 0x10, 0x20
 SECONDARY, FAILED, DUPLICATE, SUPPLEMENTARY = 0x100, 0x200, 0x400, 0x800
 IGNORED = SECONDARY | FAILED | DUPLICATE
 MATCH, INSERTION, DELETION, SKIP, SOFT_CLIP, HARD_CLIP, PADDING, EQUAL, DIFFERENT = range(9)
@@ -53,7 +53,7 @@ _BAM1 = np.dtype(
     ],
     align=True,
 )
-_EDIT_DISTANCE_TAG = np.frombuffer(b"NM", np.uint8)
+_EDIT_DISTANCE_TAG, _SCORE_TAG = np.frombuffer(b"NM", np.uint8), np.frombuffer(b"AS", np.uint8)
 
 _library = ctypes.CDLL(libchtslib.__file__)
 _POINTER, _INT, _LONG, _TEXT = ctypes.c_void_p, ctypes.c_int, ctypes.c_int64, ctypes.c_char_p
@@ -190,7 +190,27 @@ def base_at(packed: np.ndarray, position: int) -> int:
 
 
 @kernel
+def name_hash(query: Query) -> np.uint64:
+    """FNV-1a of the read's name, which its mate shares."""
+    raw = _array_at(query[2], 1, _BAM1)[0]
+    value = np.uint64(0xCBF29CE484222325)
+    for letter in _array_at(raw.data, raw.l_qname - raw.l_extranul, np.uint8):
+        value = (value ^ np.uint64(letter)) * np.uint64(0x100000001B3)
+    return value
+
+
+@kernel
+def _integer_tag(query: Query, name: np.ndarray, absent: int) -> int:
+    tag = _find_tag(query[2], np.intp(name.ctypes.data))
+    return int(_tag_as_integer(tag)) if tag else absent
+
+
+@kernel
 def edit_distance(query: Query) -> int:
     """The record's NM tag, or -1 if it has none."""
-    tag = _find_tag(query[2], np.intp(_EDIT_DISTANCE_TAG.ctypes.data))
-    return int(_tag_as_integer(tag)) if tag else -1
+    return _integer_tag(query, _EDIT_DISTANCE_TAG, -1)
+
+
+@kernel
+def alignment_score(query: Query, absent: int) -> int:
+    return _integer_tag(query, _SCORE_TAG, absent)

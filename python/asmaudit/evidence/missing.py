@@ -7,7 +7,6 @@ import numpy as np
 
 from asmaudit.evidence import htslib
 from asmaudit.evidence.kmers import NO_KMER, hash_kmers
-from asmaudit.inputs.bases import Codes
 from asmaudit.jit import kernel
 
 FIRST_SAMPLING = 64
@@ -81,18 +80,18 @@ class StrayKmers:
             kept = self.hashes < self.limit
             self.hashes, self.counts = self.hashes[kept], self.counts[kept]
 
-    def strike_out(self, codes: Codes) -> None:
+    def strike_out(self, held: np.ndarray) -> None:
         """Forget k-mers that the assembly does hold. Threads may call this at once: it only writes zeros."""
         if len(self.hashes):
-            _strike_out(self.hashes, self.counts, codes)
+            _strike_out(self.hashes, self.counts, held)
 
     def missing_bases(self) -> int:
         return int((self.counts >= SOLID_COUNT).sum()) * self.sampling
 
 
 @kernel
-def _strike_out(hashes: np.ndarray, counts: np.ndarray, codes: Codes) -> None:
-    for value in hash_kmers(codes):
+def _strike_out(hashes: np.ndarray, counts: np.ndarray, held: np.ndarray) -> None:
+    for value in held:
         if value <= hashes[-1]:
             place = np.searchsorted(hashes, value)
             if hashes[place] == value:

@@ -2,7 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -11,19 +11,31 @@ import numpy as np
 import pandas as pd
 
 from asmaudit.errors import AuditError
-from asmaudit.evidence.htslib import Reader
-from asmaudit.evidence.library import estimate_library
+from asmaudit.evidence.bridges import add_bridges
+from asmaudit.evidence.consensus import TOTALS, call_bases, total_bases
+from asmaudit.evidence.kmers import hash_kmers
 from asmaudit.evidence.missing import StrayKmers
-from asmaudit.evidence.store import Evidence, EvidenceWriter, Library, Summary, read_evidence
-from asmaudit.evidence.tracks import Tally, Track, fill_tracks, finish_tracks
-from asmaudit.evidence.windows import MEASURE_NAMES, REACH, TILE, TOTALS, find_candidates, measure, total_tracks
-from asmaudit.files import atomic, scratch
-from asmaudit.inputs.alignments import REMAP_HINT, prepare_alignments
-from asmaudit.inputs.assembly import Assembly, open_assembly
+from asmaudit.evidence.reads import Tally, decode_reads, join_libraries, thin_reads
+from asmaudit.evidence.sample import OpenSample, open_sample
+from asmaudit.evidence.sequence import add_sequence, recurring_kmers
+from asmaudit.evidence.store import (
+    MOST_DEPTH,
+    Evidence,
+    EvidenceWriter,
+    Summary,
+    longest_units,
+    narrowed,
+    read_evidence,
+)
+from asmaudit.evidence.tracks import BIN, Track, add_reads, sum_ranges
+from asmaudit.evidence.windows import MEASURE_NAMES, REACH, TILE, find_candidates, measure
+from asmaudit.files import atomic
+from asmaudit.inputs.alignments import REMAP_HINT
+from asmaudit.inputs.assembly import Assembly
 from asmaudit.parallel import ordered_map
 from asmaudit.progress import progress
 
-WINDOW = 2000 * TILE
+WINDOW = 1000 * TILE
 # A short read that touches a track we use lies wholly within this margin, so all of its edits are seen.
 MARGIN = REACH + 2500
 FEWEST_READS_TO_REFUSE = 10
@@ -64,38 +76,44 @@ def _batches(lengths: np.ndarray) -> Iterator[list[Window]]:
 
 @dataclass(frozen=True)
 class Scanner:
-    assembly: Assembly
-    readers: list[Reader]
-    libraries: list[Library]
+    sample: OpenSample
     strays: StrayKmers
+    recurring: np.ndarray
 
-    def tracks(self, window: Window) -> tuple[np.ndarray, int, np.ndarray]:
-        """The window's tracks with a margin, the contig position that they begin at, and each file's tallies."""
-        length = int(self.assembly.lengths[window.contig])
+    def _scan_window(self, window: Window) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        assembly, readers, libraries = self.sample.assembly, self.sample.readers, self.sample.libraries
+        length = int(assembly.lengths[window.contig])
         origin, end = max(window.start - MARGIN, 0), min(window.end + MARGIN, length)
-        codes = self.assembly.codes(window.contig, origin, end)
-        tracks = np.zeros((len(Track), len(codes) + 1), np.int32)
-        tallies = np.zeros((len(self.readers), len(Tally)), np.int64)
-        for reader, library, tally in zip(self.readers, self.libraries, tallies, strict=True):
+        bounds = (window.start - origin, window.end - origin, -origin, length - origin)
+        codes = assembly.codes(window.contig, origin, end)
+        tallies = np.zeros((len(readers), len(Tally)), np.int64)
+        tables = []
+        for reader, library, tally in zip(readers, libraries, tallies, strict=True):
             with reader.query(reader.alignments.reference_ids[window.contig], origin, end) as query:
-                fill_tracks(query, library, codes, origin, length, (window.start, window.end), tracks, tally)
-        finish_tracks(tracks, codes)
-        self.strays.strike_out(codes)
-        return tracks, origin, tallies
+                lengths = reader.alignments.reference_lengths
+                tables.append(decode_reads(query, library, lengths, codes, origin, (window.start, window.end), tally))
+        reads, edits = join_libraries(tables)
+        consensus = call_bases(reads, edits, len(codes))
+        totals = total_bases(consensus, codes, bounds)
+        if totals[0] > MOST_DEPTH * (window.end - window.start) and (usual := np.median(consensus.depth)) > MOST_DEPTH:
+            reads = thin_reads(reads, MOST_DEPTH / float(usual))
+            consensus = call_bases(reads, edits, len(codes))
+        hashes = hash_kmers(codes)
+        self.strays.strike_out(hashes)
+
+        tracks = np.zeros((-(-len(codes) // BIN) + 1, len(Track)), np.int32)
+        add_reads(tracks, reads, edits, consensus)
+        add_bridges(tracks, reads, edits, consensus.is_shared, bounds[2:], *longest_units(libraries))
+        add_sequence(tracks, codes, hashes, self.recurring)
+        sum_ranges(tracks)
+        bins = find_candidates(tracks, bounds)
+        return totals, tallies, origin + BIN * bins + BIN // 2, measure(tracks, bins)
 
     def scan(self, batch: list[Window]) -> Scanned:
-        totals, tallies, places, measures = [], [], [], []
-        for window in batch:
-            tracks, origin, tally = self.tracks(window)
-            contig_end = int(self.assembly.lengths[window.contig]) - origin
-            bounds = (window.start - origin, window.end - origin, -origin, contig_end)
-            positions = find_candidates(tracks, *bounds)
-            totals.append(total_tracks(tracks, *bounds))
-            tallies.append(tally)
-            places.append(np.column_stack([np.full(len(positions), window.contig), positions + origin]))
-            measures.append(measure(tracks, positions))
+        totals, tallies, positions, measures = zip(*map(self._scan_window, batch), strict=True)
         contigs = np.array([window.contig for window in batch])
-        return Scanned(contigs, np.array(totals), np.array(tallies), np.vstack(places), np.vstack(measures))
+        places = np.column_stack([contigs.repeat(list(map(len, positions))), np.concatenate(positions)])
+        return Scanned(contigs, np.array(totals), np.array(tallies), places, narrowed(np.vstack(measures)))
 
 
 def _refuse_other_sequence(source: Path, assembly: Assembly, tallies: np.ndarray) -> None:
@@ -115,9 +133,9 @@ def _refuse_other_sequence(source: Path, assembly: Assembly, tallies: np.ndarray
 
 
 def _write_evidence(scanner: Scanner, writer: EvidenceWriter, threads: int) -> None:
-    assembly = scanner.assembly
+    assembly, readers = scanner.sample.assembly, scanner.sample.readers
     totals = np.zeros((len(assembly.names), len(TOTALS)), np.int64)
-    tallies = np.zeros((len(assembly.names), len(scanner.readers), len(Tally)), np.int64)
+    tallies = np.zeros((len(assembly.names), len(readers), len(Tally)), np.int64)
     batch_count = sum(1 for _ in _batches(assembly.lengths))
     # Closing joins the threads, which must end before the readers that they use are freed.
     with closing(ordered_map(scanner.scan, _batches(assembly.lengths), threads)) as results:
@@ -125,13 +143,13 @@ def _write_evidence(scanner: Scanner, writer: EvidenceWriter, threads: int) -> N
             np.add.at(totals, scanned.contigs, scanned.totals)
             np.add.at(tallies, scanned.contigs, scanned.tallies)
             writer.add_windows(scanned.places, scanned.measures)
-    for number, reader in enumerate(scanner.readers):
+    for number, reader in enumerate(readers):
         _refuse_other_sequence(reader.alignments.source, assembly, tallies[:, number])
 
     orphans = int(tallies[..., Tally.ORPHANS].sum())
     kept_unmapped = scanner.strays.unmapped_reads > 0
     summary = Summary(
-        libraries=scanner.libraries,
+        libraries=scanner.sample.libraries,
         library_reads=tallies[..., Tally.READS].sum(axis=0).tolist(),
         measures=list(MEASURE_NAMES),
         unplaced_reads=scanner.strays.reads + orphans if kept_unmapped else None,
@@ -143,18 +161,11 @@ def _write_evidence(scanner: Scanner, writer: EvidenceWriter, threads: int) -> N
 
 def gather_evidence(fasta: Path, bams: Sequence[Path], target: Path, threads: int = 1) -> Evidence:
     """Read alignments of the reads that built an assembly, one file for each library, into an evidence file."""
-    for number, bam in enumerate(bams):
-        if bam.resolve() in map(Path.resolve, bams[:number]):
-            raise AuditError(f"{bam}: is given twice, which would double its depth")
-    with ExitStack() as stack:
-        work = stack.enter_context(scratch(target.parent))
-        assembly = stack.enter_context(open_assembly(fasta, work))
-        prepared = [prepare_alignments(bam, assembly, work / str(number), threads) for number, bam in enumerate(bams)]
-        readers = [stack.enter_context(Reader(alignments)) for alignments in prepared]
+    with open_sample(fasta, bams, target.parent, threads) as sample:
         strays = StrayKmers()
-        for reader in readers:
+        for reader in sample.readers:
             strays.add_reads(reader)
-        scanner = Scanner(assembly, readers, [estimate_library(reader, assembly) for reader in readers], strays)
-        with atomic(target) as partial, zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        scanner = Scanner(sample, strays, recurring_kmers(sample.assembly, threads))
+        with atomic(target) as partial, zipfile.ZipFile(partial, "w") as archive:
             _write_evidence(scanner, EvidenceWriter(archive), threads)
     return read_evidence(target)

@@ -13,7 +13,10 @@ import pandas as pd
 from asmaudit.errors import AuditError
 from asmaudit.inputs.reads import LONGEST_READS, SHORTEST_READS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+BATCH_WINDOWS = 4000
+# Deeper reads are thinned to this before windows are measured: among thousands, one would bridge anything by chance.
+MOST_DEPTH = 60
 
 
 class Library(NamedTuple):
@@ -23,6 +26,18 @@ class Library(NamedTuple):
     insert_median: int
     insert_spread: int
     insert_limit: int
+
+
+def longest_units(libraries: list[Library]) -> tuple[int, int]:
+    """The read length and the insert size that bridges are measured against."""
+    lengths, inserts = [library.read_length for library in libraries], [library.insert_median for library in libraries]
+    return max([1, *lengths]), max(inserts, default=0)
+
+
+def narrowed(measures: np.ndarray) -> np.ndarray:
+    """Three figures are enough for counts of reads, and halve the file."""
+    largest = float(np.finfo(np.float16).max)
+    return np.asarray(measures.clip(-largest, largest), np.float16)
 
 
 @dataclass(frozen=True)
@@ -55,12 +70,22 @@ class Summary:
         return None
 
 
+class Windows(NamedTuple):
+    """`contigs` holds row numbers of `Evidence.contigs`."""
+
+    contigs: np.ndarray
+    positions: np.ndarray
+    measures: dict[str, np.ndarray]
+
+
 class EvidenceWriter:
-    """Windows go to disk as they come."""
+    """Windows go to disk in batches, so that memory does not grow with the assembly."""
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self._batches = 0
+        self._places: list[np.ndarray] = []
+        self._measures: list[np.ndarray] = []
 
     def _write_array(self, name: str, array: np.ndarray) -> None:
         with self._archive.open(f"{name}.npy", "w", force_zip64=True) as member:
@@ -69,11 +94,20 @@ class EvidenceWriter:
     def add_windows(self, places: np.ndarray, measures: np.ndarray) -> None:
         """`places` has a row of (contig number, position) for each row of `measures`."""
         if len(places):
-            self._write_array(f"places/{self._batches}", places)
-            self._write_array(f"measures/{self._batches}", measures)
+            self._places.append(places)
+            self._measures.append(measures)
+        if sum(map(len, self._places)) >= BATCH_WINDOWS:
+            self._flush()
+
+    def _flush(self) -> None:
+        if self._places:
+            self._write_array(f"places/{self._batches}", np.vstack(self._places))
+            self._write_array(f"measures/{self._batches}", np.vstack(self._measures))
             self._batches += 1
+            self._places, self._measures = [], []
 
     def finish(self, summary: Summary, contigs: pd.DataFrame) -> None:
+        self._flush()
         counts = contigs.drop(columns="contig")
         self._write_array("contigs", counts.to_numpy(np.int64))
         header = {
@@ -101,12 +135,13 @@ class Evidence:
             return pd.Series(np.nan, self.contigs.index)
         return self.contigs["depth_sum"] / (self.contigs["length"] - self.contigs["gap_bases"]).clip(lower=1)
 
-    def windows(self) -> Iterator[pd.DataFrame]:
-        """Batches of candidate windows, in assembly order: `contig` (its row number), `position` and the measures."""
+    def windows(self) -> Iterator[Windows]:
+        """Batches of candidate windows, in assembly order."""
         with np.load(self.path) as archive:
             for batch in range(self.batches):
-                places = pd.DataFrame(archive[f"places/{batch}"], columns=["contig", "position"])
-                yield places.join(pd.DataFrame(archive[f"measures/{batch}"], columns=self.summary.measures))
+                places, measures = archive[f"places/{batch}"], archive[f"measures/{batch}"]
+                columns = dict(zip(self.summary.measures, measures.T.astype(np.float32, order="C"), strict=True))
+                yield Windows(places[:, 0], places[:, 1], columns)
 
 
 def read_evidence(path: Path) -> Evidence:

@@ -27,6 +27,7 @@ class Alignments:
     index: Path
     reference_ids: np.ndarray
     dropped_ids: np.ndarray
+    reference_lengths: np.ndarray
 
 
 def _open(path: Path) -> pysam.AlignmentFile:
@@ -80,7 +81,7 @@ def prepare_alignments(path: Path, assembly: Assembly, work: Path, threads: int)
     with _open(path) as handle:
         references = {name: number for number, name in enumerate(handle.references)}
         is_ready = handle.is_bam and "SO:coordinate" in str(handle.header).partition("\n")[0]
-        is_cram = handle.is_cram
+        is_cram, lengths = handle.is_cram, np.array(handle.lengths)
     work.mkdir()
     bam = path.absolute()
     index = existing_index(bam) if is_ready else None
@@ -96,4 +97,4 @@ def prepare_alignments(path: Path, assembly: Assembly, work: Path, threads: int)
         index = work / "index.csi"
         _samtools(path, "index", "-c", "-@", threads - 1, bam, index)
     ids = np.array([references.get(name, -1) for name in assembly.names])
-    return Alignments(path, bam, index, ids, np.setdiff1d(np.arange(len(references)), ids))
+    return Alignments(path, bam, index, ids, np.setdiff1d(np.arange(len(references)), ids), lengths)

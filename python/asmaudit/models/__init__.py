@@ -12,6 +12,7 @@ from asmaudit.files import atomic
 
 FORMAT_VERSION = 1
 DEFAULT = "default"
+RESMICO = "resmico"
 CARD = "card.json"
 
 
@@ -26,7 +27,7 @@ class StoredModel:
         return hashlib.sha256(json.dumps(self.card["sha256"], sort_keys=True).encode()).hexdigest()[:12]
 
 
-def _checksum(path: Path) -> str:
+def checksum(path: Path) -> str:
     with path.open("rb") as handle:
         return hashlib.file_digest(handle, "sha256").hexdigest()
 
@@ -45,8 +46,8 @@ def open_model(question: str, choice: str | Path = DEFAULT) -> StoredModel:
         )
     if card["question"] != question:
         raise AuditError(f"{folder}: is a model for {card['question']}, not for {question}")
-    for name, checksum in card["sha256"].items():
-        if not (folder / name).is_file() or _checksum(folder / name) != checksum:
+    for name, expected in card["sha256"].items():
+        if not (folder / name).is_file() or checksum(folder / name) != expected:
             raise AuditError(f"{folder / name}: is missing or damaged (its checksum is not the one in {CARD})")
     return StoredModel(folder, card)
 
@@ -58,7 +59,7 @@ def _write_card(folder: Path, card: dict[str, Any]) -> None:
 
 def seal_model(folder: Path, question: str, description: dict[str, Any]) -> None:
     """Write the card for the files now in `folder`."""
-    checksums = {path.name: _checksum(path) for path in sorted(folder.iterdir())}
+    checksums = {path.name: checksum(path) for path in sorted(folder.iterdir())}
     _write_card(folder, {"format_version": FORMAT_VERSION, "question": question, **description, "sha256": checksums})
 
 

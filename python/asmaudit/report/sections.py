@@ -91,17 +91,26 @@ def _assembly_sections(results: RunResults) -> Iterator[Section]:
     if len(results.ranking):
         about = "Assemblies of the same reads, best first."
         table = _labelled(results.ranking, "sample")
-        yield _table("ranking", "Ranking", about, "Sample", table, "compare rank score accuracy misassemblies n50")
+        yield _table(
+            "ranking",
+            "Ranking",
+            about,
+            "Sample",
+            table,
+            "compare rank score accuracy misassemblies misassembled_contigs n50",
+        )
     about = (
         "The score counts stretches of 1, 10 and 100 kb of the true genome that lie correctly within one contig, so "
         "it falls with fragmentation as well as with errors. Accuracy falls with errors alone."
     )
-    columns = "score accuracy misassemblies qv error_free_bases scored_bases contigs length n50 depth status"
+    columns = (
+        "score accuracy misassemblies qv error_free_bases scored_bases unplaced_reads contigs length n50 depth status"
+    )
     yield _table("assemblies", "Assemblies", about, "Sample", _labelled(results.assemblies, "sample"), columns)
 
 
 def _contig_sections(results: RunResults) -> Iterator[Section]:
-    about = "A contig is flagged if it is more likely misassembled than not. contigs.tsv says why one was not judged."
+    about = "A contig is flagged from a probability of 0.5 (ResMiCo: 0.8). contigs.tsv says why one was not judged."
     counts = _cells(results.contig_counts.set_index("sample")[list(CONTIG_GROUPS)])
     yield _section("contigs", "Contigs", about, "bargraph", counts, ylab="Contigs") | {"categories": CONTIG_GROUPS}
     if len(results.worst_contigs):

@@ -1,19 +1,26 @@
 """Versions of the programs and models behind a report."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib.metadata import version
 from pathlib import Path
 
 import yaml
 
 from asmaudit import __version__
-from asmaudit.models import StoredModel
+from asmaudit.contigs.choice import contig_model_identity
+from asmaudit.models import open_model
 from asmaudit.programs import run_piped
 
 
-def model_versions(models: Iterable[StoredModel]) -> dict[str, str]:
-    return {f"asmaudit {model.card['question']} model": model.identity for model in models}
+def model_versions(choices: Mapping[str, str | Path]) -> dict[str, str]:
+    """`choices` has the model chosen for each question that was asked."""
+    return {
+        f"asmaudit {question} model": (
+            contig_model_identity(choice) if question == "contigs" else open_model(question, choice).identity
+        )
+        for question, choice in choices.items()
+    }
 
 
 def installed_versions(programs: Iterable[str], packages: Iterable[str]) -> dict[str, str]:

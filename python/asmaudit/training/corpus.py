@@ -1,14 +1,20 @@
 """The genome collection that models are trained and tested on."""
 
+import logging
+import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from asmaudit.errors import AuditError
 from asmaudit.inputs.bases import Codes, encode
-from asmaudit.inputs.fasta import read_fasta, require_file
+from asmaudit.inputs.fasta import read_fasta, read_records, require_file
+
+log = logging.getLogger(__name__)
 
 SPLITS = ("train", "validation", "test")
 RANKS = ["domain", "phylum", "class", "order", "family", "genus", "species_cluster"]
@@ -23,22 +29,49 @@ class Corpus:
 
     table: pd.DataFrame
     folder: Path
+    files: pd.Series
 
     def path(self, genome: str) -> Path:
-        return self.folder / f"{genome}.{'fna' if self.table.at[genome, 'kind'] == 'genome' else 'faa'}.gz"
+        return self.folder / str(self.files[genome])
 
     def sequences(self, genome: str) -> list[Codes]:
         return [encode(sequence) for _, sequence in read_fasta(self.path(genome))]
 
 
+def _split_families(manifest: Path, families: pd.Series) -> pd.Series:
+    """Of every seven families, in an order that their names decide, one is for validation and one for testing."""
+    order = sorted(set(families), key=lambda family: (zlib.crc32(family.encode()), family))
+    if len(order) < len(SPLITS):
+        raise AuditError(f"{manifest}: has {len(order)} families, and each of the {len(SPLITS)} splits needs its own")
+    turns = [*SPLITS, *["train"] * 4]
+    return families.map({family: turns[number % len(turns)] for number, family in enumerate(order)})
+
+
+def _completed(manifest: Path, table: pd.DataFrame, folder: Path) -> pd.DataFrame:
+    """Only `id` and `family` are needed: a genome is otherwise taken to be complete, and a species of its own."""
+    if missing := [column for column in ("id", "family") if column not in table]:
+        raise AuditError(f"{manifest}: lacks the columns {', '.join(missing)}")
+    if len(repeated := table["id"][table["id"].duplicated()]):
+        raise AuditError(f"{manifest}: has the id {repeated.iloc[0]!r} twice")
+    defaults: dict[str, Callable[[], Any]] = {
+        "kind": lambda: "genome",
+        "status": lambda: "complete",
+        "species_cluster": lambda: table["id"],
+        "split": lambda: _split_families(manifest, table["family"]),
+        "file": lambda: table["id"] + np.where(table["kind"] == "genome", ".fna.gz", ".faa.gz"),
+        "total_length": lambda: [sum(len(bases) for _, bases in read_records(folder / file)) for file in table["file"]],
+    }
+    for column, default in defaults.items():
+        if column not in table:
+            table[column] = default()
+    table["total_length"] = pd.to_numeric(table["total_length"], errors="coerce")
+    return table.reindex(columns=[*COLUMNS, *SOURCE_COLUMNS, "file"], fill_value="")
+
+
 def read_corpus(manifest: Path, folder: Path) -> Corpus:
     """Read a genome manifest (docs/training.md) whose files are in `folder`."""
     require_file(manifest)
-    table = pd.read_csv(manifest, sep="\t", dtype=str, keep_default_na=False)
-    if missing := [column for column in COLUMNS if column not in table]:
-        raise AuditError(f"{manifest}: lacks the columns {', '.join(missing)}")
-    table = table.reindex(columns=COLUMNS + SOURCE_COLUMNS, fill_value="")
-    table["total_length"] = pd.to_numeric(table["total_length"], errors="coerce")
+    table = _completed(manifest, pd.read_csv(manifest, sep="\t", dtype=str, keep_default_na=False), folder)
     table = table[table["split"].isin(SPLITS) & table["status"].isin(["complete", "draft isolate"])]
 
     splits = table.groupby("family")["split"].nunique()
@@ -48,8 +81,10 @@ def read_corpus(manifest: Path, folder: Path) -> Corpus:
     kept_out = pd.read_csv(KEPT_OUT, sep="\t")
     named = table["organism"].str.contains("|".join(kept_out["organism"]))
     clusters = {*kept_out["species_cluster"], *table.loc[named, "species_cluster"]}
-    table = table[~table["species_cluster"].isin(clusters)]
-    return Corpus(table.set_index("id").sort_index(), folder)
+    if (is_kept_out := table["species_cluster"].isin(clusters)).any():
+        log.info("Leaving out %d genomes of the species in %s", is_kept_out.sum(), KEPT_OUT.name)
+    table = table[~is_kept_out].set_index("id").sort_index()
+    return Corpus(table.drop(columns="file"), folder, table["file"])
 
 
 def lineage_weights(families: np.ndarray) -> np.ndarray:

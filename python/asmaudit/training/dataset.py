@@ -14,7 +14,10 @@ from asmaudit.jit import kernel_digest
 from asmaudit.parallel import ordered_map
 from asmaudit.progress import progress
 from asmaudit.tables import read_table
-from asmaudit.training.recipes import DESIGNS, Recipe, read_recipe
+from asmaudit.training.recipes import DESIGNS, RECIPE, REJOINED, SINGLE_END, Recipe, read_recipe
+
+ASSEMBLY = "assembly.fa.gz"
+ASSEMBLED = "assembled"
 
 
 @dataclass(frozen=True)
@@ -32,27 +35,45 @@ class Case:
     def sample_table(self, name: str) -> pd.DataFrame:
         return read_table(self.sample_folder / f"{name}.tsv")
 
+    @property
+    def assembly(self) -> Path:
+        return self.sample_folder / self.assembler / ASSEMBLY
+
+    @property
+    def bam(self) -> Path:
+        return self.sample_folder / self.assembler / f"{self.mapping}.bam"
+
+    @property
+    def origin(self) -> str:
+        """`assembled` if the errors are an assembler's own, else `planted` or `rejoined`."""
+        if self.assembler == REJOINED:
+            return REJOINED
+        return "planted" if self.recipe.design == "planted" else ASSEMBLED
+
+    @property
+    def mapper(self) -> str:
+        return self.mapping if self.mapping == SINGLE_END else self.mapping.partition("-")[0]
+
     @cached_property
     def evidence(self) -> Evidence:
         """Kept beside the BAM, and made again whenever the evidence code has changed."""
-        folder = self.sample_folder / self.assembler
-        path = folder / f"{self.mapping}.{kernel_digest()}.npz"
-        if path.exists():
-            return read_evidence(path)
-        return gather_evidence(folder / "assembly.fa.gz", [folder / f"{self.mapping}.bam"], path)
+        path = self.bam.with_suffix(f".{kernel_digest()}.npz")
+        return read_evidence(path) if path.exists() else gather_evidence(self.assembly, [self.bam], path)
+
+
+def cases_in(sample_folder: Path) -> list[Case]:
+    recipe = read_recipe(sample_folder / RECIPE)
+    return [
+        Case(recipe, sample_folder, assembler, mapping)
+        for assembler, mappings in recipe.assemblies.items()
+        for mapping in mappings
+    ]
 
 
 def read_cases(dataset: Path, split: str, threads: int, designs: Collection[str] = DESIGNS) -> list[Case]:
     """The split's cases, with their evidence ready."""
-    cases = []
-    for path in sorted(dataset.glob("[!.]*/recipe.json")):
-        recipe = read_recipe(path)
-        if recipe.split == split and recipe.design in designs:
-            cases += [
-                Case(recipe, path.parent, assembler, mapping)
-                for assembler, mappings in recipe.assemblies.items()
-                for mapping in mappings
-            ]
+    cases = [case for path in sorted(dataset.glob(f"[!.]*/{RECIPE}")) for case in cases_in(path.parent)]
+    cases = [case for case in cases if case.recipe.split == split and case.recipe.design in designs]
     if not cases:
         raise AuditError(f"{dataset}: has no {split} sample of {' or '.join(designs)} design. Run 'asmaudit simulate'.")
     for _ in progress(ordered_map(lambda case: case.evidence, cases, threads), f"Evidence for {split}", len(cases)):
@@ -60,11 +81,14 @@ def read_cases(dataset: Path, split: str, threads: int, designs: Collection[str]
     return cases
 
 
+def read_genomes(folder: Path) -> pd.DataFrame:
+    """The manifest rows of the genomes behind a sample or a model."""
+    return pd.read_csv(folder / "genomes.tsv", sep="\t", dtype=str, keep_default_na=False).set_index("id")
+
+
 def genomes_of(cases: list[Case]) -> pd.DataFrame:
-    """The manifest rows of the genomes behind these cases."""
-    paths = sorted({case.sample_folder / "genomes.tsv" for case in cases})
-    tables = (pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False) for path in paths)
-    return pd.concat(tables).drop_duplicates("id").set_index("id")
+    genomes = pd.concat(map(read_genomes, sorted({case.sample_folder for case in cases})))
+    return genomes[~genomes.index.duplicated()]
 
 
 def sample_counts(cases: list[Case]) -> dict[str, int]:

@@ -6,12 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import average_precision_score, roc_auc_score
 
 from asmaudit.audit import audit_bins
 from asmaudit.bins.genes import in_calling_order
 from asmaudit.contigs.model import load_contig_model
-from asmaudit.contigs.predict import predict_contigs
 from asmaudit.errors import AuditError
 from asmaudit.files import scratch
 from asmaudit.inputs.fasta import n50, read_fasta, write_fasta
@@ -28,53 +26,16 @@ from asmaudit.training.simulated_bins import Part, draw_bin
 BINS_PER_GENOME = 4
 
 
-def _refuse_seen_families(question: str, model: str | Path, genomes: pd.DataFrame, split: str) -> None:
+def refuse_seen_families(question: str, model: str | Path, genomes: pd.DataFrame, split: str) -> None:
     seen = pd.read_csv(open_model(question, model).folder / "genomes.tsv", sep="\t", dtype=str)
     if split == "test" and (shared := sorted(set(seen["family"]) & set(genomes["family"]))):
         raise AuditError(f"the model was trained on {shared[0]}, so that family cannot test it")
 
 
-def _write(predictions: pd.DataFrame, results: list[dict[str, Any]], outdir: Path) -> pd.DataFrame:
+def write_evaluation(predictions: pd.DataFrame, results: list[dict[str, Any]], outdir: Path) -> pd.DataFrame:
     write_table(predictions, outdir / "predictions.tsv")
     write_table(pd.DataFrame(results), outdir / "figures.tsv")
     return pd.DataFrame(results)
-
-
-def _ranking(metric: Any, column: str) -> Measure:
-    return lambda rows: float(metric(rows["label"], rows[column])) if rows["label"].nunique() == 2 else np.nan
-
-
-CONTIG_MEASURES: dict[str, Measure] = {
-    "misassembled contigs": lambda rows: float(rows["label"].sum()),
-    "sum of probabilities": lambda rows: float(rows["probability"].sum()),
-    "AUROC": _ranking(roc_auc_score, "probability"),
-    "AUPRC": _ranking(average_precision_score, "probability"),
-    "AUPRC of length alone": _ranking(average_precision_score, "length"),
-    "precision of flagged": lambda rows: float(rows["label"][rows["flagged"].astype(bool)].mean()),
-    "recall of flagged": lambda rows: float(rows["flagged"][rows["label"]].astype(float).mean()),
-}
-
-
-def evaluate_contigs(
-    dataset: Path, outdir: Path, model: str | Path = DEFAULT, split: str = "test", threads: int = 1
-) -> pd.DataFrame:
-    cases, loaded = read_cases(dataset, split, threads), load_contig_model(model)
-    _refuse_seen_families("contigs", model, genomes_of(cases), split)
-    tables = []
-    for case in cases:
-        contigs = predict_contigs(case.evidence, loaded, threads).contigs
-        label = contigs["contig"].isin(case.labels("breakpoints")["contig"])
-        origin = "planted" if case.recipe.design == "planted" else "assembled"
-        mapper = case.mapping if case.mapping == "single-end" else case.mapping.split("-")[0]
-        about = {"sample": case.recipe.name, "assembler": case.assembler, "subset": f"{origin}, {mapper}"}
-        tables.append(contigs.assign(label=label, **about)[contigs["status"] == OK])
-    predictions = pd.concat(tables, ignore_index=True)
-    results = [
-        figure
-        for subset, rows in predictions.groupby("subset")
-        for figure in figures(str(subset), rows, "sample", CONTIG_MEASURES)
-    ]
-    return _write(predictions, results, outdir)
 
 
 def evaluate_score(
@@ -87,7 +48,7 @@ def evaluate_score(
 ) -> pd.DataFrame:
     cases, loaded = read_cases(dataset, split, threads, SCORED_DESIGNS), load_score_model(model)
     for question, choice in (("score", model), ("contigs", contig_model)):
-        _refuse_seen_families(question, choice, genomes_of(cases), split)
+        refuse_seen_families(question, choice, genomes_of(cases), split)
     predictions = pd.DataFrame(
         {
             "sample": case.recipe.name,
@@ -115,7 +76,7 @@ def evaluate_score(
     with_errors = predictions[predictions["true_qv"].between(15, 40)]
     for subset, rows in with_errors.groupby("subset"):
         results += figures(f"{subset}, true QV 15-40", rows, "sample", {"qv mean error": mean_error("qv", "true_qv")})
-    return _write(predictions, results, outdir)
+    return write_evaluation(predictions, results, outdir)
 
 
 def _contigs_of(part: Part, sequences: list[str]) -> list[str]:
@@ -165,7 +126,7 @@ def evaluate_bins(
     genomes = genomes.sort_values("status", kind="stable").drop_duplicates(["family", "genus"])
     if genomes.empty:
         raise AuditError(f"the manifest has no isolate genome with DNA in the {split} split")
-    _refuse_seen_families("bins", model, genomes, split)
+    refuse_seen_families("bins", model, genomes, split)
     with scratch(outdir) as work:
         truth = _write_test_bins(corpus, genomes, work / "bins")
         predictions = truth.merge(
@@ -183,4 +144,4 @@ def evaluate_bins(
     for subset, rows in (("all", judged), ("50-100% complete, 0-10% contaminated", judged[is_usable])):
         weighted = rows.assign(weight=1 / rows.groupby("family")["family"].transform("size"))
         results += figures(subset, weighted, "family", measures)
-    return _write(predictions, results, outdir)
+    return write_evaluation(predictions, results, outdir)

@@ -1,6 +1,7 @@
 """Recipes: everything that decides a simulated sample, drawn from a seed."""
 
 import json
+import re
 import zlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,14 +10,38 @@ import numpy as np
 import pandas as pd
 
 from asmaudit.errors import AuditError
-from asmaudit.training.corpus import Corpus, lineage_weights
+from asmaudit.training.corpus import SPLITS, Corpus, lineage_weights
 from asmaudit.training.sequencing import Protocol
 
 FORMAT_VERSION = 1
-DESIGNS = ("repeats", "planted", "isolate", "community")
+RECIPE = "recipe.json"
+DESIGNS = ("repeats", "planted", "isolate", "community", "benchmark", "kmers")
 SINGLE_END = "single-end"
+REJOINED = "rejoined"
 # Every assembly is mapped with minimap2, which costs little, and with one of these in turn.
-SECOND_MAPPINGS = ("bowtie2", "bowtie2-defaults", SINGLE_END, "bowtie2", "bowtie2-local", "bowtie2-defaults", "bowtie2")
+SECOND_MAPPINGS = ("bowtie2", "bowtie2-defaults", "bwa", "bowtie2-defaults", SINGLE_END, "bowtie2-local", "bowtie2")
+# metaSPAdes has a quarter of the turns, because it makes a quarter as many errors in an hour.
+TRAINING_ASSEMBLERS = (
+    *("megahit", "metaspades", "megahit-min-count-1", "metaspades-contigs", "megahit-min-count-1"),
+    *(
+        "megahit",
+        "metaspades",
+        "megahit-min-count-1",
+        "megahit",
+        "megahit-min-count-1",
+        "megahit",
+        "megahit-min-count-1",
+    ),
+)
+# Odd-numbered communities hold strain mixtures, so each assembler meets both kinds.
+BENCHMARK_ASSEMBLERS = (
+    *("megahit", "metaspades", "metaspades-default", "megahit-min-count-1"),
+    *("megahit-min-count-1", "metaspades-contigs", "metaspades", "megahit"),
+)
+KMER_SETTINGS = (
+    *("megahit.k21", "megahit.k21-31-41", "megahit.k31-51-71", "megahit.k21-41-61-81-99", "megahit.k51-79-107"),
+    *("metaspades-contigs.k21", "metaspades-contigs.k21-33-55", "metaspades-contigs.k55-77"),
+)
 
 
 @dataclass(frozen=True)
@@ -31,8 +56,17 @@ class Recipe:
     protocol: Protocol
     assemblies: dict[str, list[str]]
 
+    @property
+    def is_cut_down(self) -> bool:
+        """Whether only the places where assemblers go wrong are sequenced."""
+        return self.design in ("repeats", "kmers")
+
+    @property
+    def digest(self) -> str:
+        return f"{zlib.crc32(json.dumps(asdict(self)).encode()):08x}"
+
     def write(self, path: Path) -> None:
-        path.write_text(json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, indent=1))
+        path.write_text(json.dumps({"format_version": FORMAT_VERSION, **asdict(self)}, indent=1) + "\n")
 
 
 def read_recipe(path: Path) -> Recipe:
@@ -44,7 +78,7 @@ def read_recipe(path: Path) -> Recipe:
 
 def _draw_protocol(rng: np.random.Generator) -> Protocol:
     read_length = int(rng.choice([100, 125, 150, 250], p=[0.2, 0.1, 0.55, 0.15]))
-    insert = float(rng.uniform(max(220, 1.4 * read_length), 550))
+    insert = float(np.exp(rng.uniform(np.log(max(180, read_length)), np.log(620))))
     roughness = float(rng.random() < 0.6)
     return Protocol(
         read_length=read_length,
@@ -54,6 +88,13 @@ def _draw_protocol(rng: np.random.Generator) -> Protocol:
         duplicates=round(roughness * rng.uniform(0, 0.1), 3),
         chimeras=round(roughness * rng.uniform(0, 0.015), 4),
     )
+
+
+def _benchmark_protocol(index: int) -> Protocol:
+    """ResMiCo's own libraries, so that it is measured where it is at home. Half have a real library's flaws."""
+    mean, sd = (350, 75) if index % 3 == 2 else (270, 50)
+    flaws = {"gc_bias": -1.0, "duplicates": 0.03, "chimeras": 0.005} if index % 4 in (1, 2) else {}
+    return Protocol(100 if index % 8 == 7 else 150, mean, sd, **flaws)
 
 
 def _draw_species(genomes: pd.DataFrame, count: int, rng: np.random.Generator) -> list[str]:
@@ -86,15 +127,27 @@ def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) 
     if genomes.empty:
         raise AuditError(f"the manifest has no complete genome in the {split} split that suits the {design} design")
 
-    assembler = ("megahit", "metaspades", "megahit-min-count-1")[index % 3]
+    assembler = TRAINING_ASSEMBLERS[index % len(TRAINING_ASSEMBLERS)]
+    protocol = _benchmark_protocol(index) if design in ("benchmark", "kmers") else _draw_protocol(rng)
     second_mapping = SECOND_MAPPINGS[index % len(SECOND_MAPPINGS)]
     assemblies = {assembler: ["minimap2", second_mapping]}
     if design == "repeats":
         members = _draw_community(genomes, 8, 3 * (index % 2) + 1, rng)
-        depths = np.clip(rng.lognormal(np.log(8), 0.8, len(members)), 2, 60)
+        depths = np.clip(rng.lognormal(np.log(6), 0.8, len(members)), 1.5, 60)
+        # Bowtie2 would double the cost of a sample, so it maps only some of the rejoined assemblies.
+        assemblies[REJOINED] = [second_mapping if index % 3 == 0 else "minimap2"]
+    elif design == "kmers":
+        members = _draw_community(genomes, 8, 2, rng)
+        depths = np.clip(rng.lognormal(np.log(6), 1, len(members)), 2, 30)
+        assemblies = {setting: ["bowtie2-defaults"] for setting in KMER_SETTINGS}
+    elif design == "benchmark":
+        species, median, sigma = (52, 2, 0.6) if index == 0 else (5, 5, 1)
+        members = _draw_community(genomes, species, 2 * (index % 2), rng)
+        depths = np.minimum(rng.lognormal(np.log(median), sigma, len(members)), 25)
+        assemblies = {BENCHMARK_ASSEMBLERS[index % len(BENCHMARK_ASSEMBLERS)]: ["minimap2", "bowtie2-defaults"]}
     elif design == "community":
         members = _draw_community(genomes, 4, 1 + index % 2, rng)
-        depths = np.clip(rng.lognormal(np.log(7), 0.7, len(members)), 2, 25)
+        depths = np.minimum(rng.lognormal(np.log(5), 0.8, len(members)), 25)
     elif design == "isolate":
         members = _draw_species(genomes, 1, rng)
         depths = rng.uniform(8, 30, 1)
@@ -108,6 +161,18 @@ def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) 
         design=design,
         seed=int(rng.integers(2**31)),
         depths={str(member): round(float(depth), 2) for member, depth in zip(members, depths, strict=True)},
-        protocol=_draw_protocol(rng),
+        protocol=protocol,
         assemblies=assemblies,
     )
+
+
+def draw_recipes(corpus: Corpus, samples: str, seed: int) -> list[Recipe]:
+    """`samples` is SPLIT:DESIGN:COUNT, or several with commas between."""
+    recipes = {}
+    for entry in samples.split(","):
+        if not (found := re.fullmatch(f"({'|'.join(SPLITS)}):({'|'.join(DESIGNS)}):([0-9]+)", entry.strip())):
+            raise AuditError(f"{entry!r}: is not SPLIT:DESIGN:COUNT. The designs are {', '.join(DESIGNS)}.")
+        for index in range(int(found[3])):
+            recipe = draw_recipe(corpus, found[1], found[2], index, seed)
+            recipes[recipe.name] = recipe
+    return list(recipes.values())

@@ -12,6 +12,10 @@ TILE = 100
 FLANK_TILES = 13
 BASES_PER_GENOME = 200_000
 ORDINARY_ONE_IN = 60_000
+STRAIN_ONE_IN = 8
+STRAIN_GAP = 250
+FEWEST_SHARED_BY_STRAINS = 0.1
+STRAIN_ANCHORS = 25
 
 
 def _tiles_near(places: np.ndarray, length: int) -> np.ndarray:
@@ -32,6 +36,23 @@ def _anchors(hashes: np.ndarray) -> np.ndarray:
     return np.concatenate([chosen, kmers[kmers % np.uint64(ORDINARY_ONE_IN) == 0][:15]])
 
 
+def _strain_anchors(sampled: list[tuple[np.ndarray, np.ndarray]]) -> list[np.ndarray]:
+    """K-mers at which a genome parts from a close relative, given each genome's sample of (places, k-mers)."""
+    kmers, genomes = np.unique(np.concatenate([np.unique(kmers) for _, kmers in sampled]), return_counts=True)
+    anchors = []
+    for places, own in sampled:
+        shared = _places(own, kmers[genomes > 1])
+        if len(shared) > FEWEST_SHARED_BY_STRAINS * len(own):
+            before_gaps = shared[:-1][np.diff(places[shared]) > STRAIN_GAP]
+            anchors.append(np.unique(own[before_gaps])[:STRAIN_ANCHORS])
+    return anchors
+
+
+def _sample(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    places = np.flatnonzero(hashes % np.uint64(STRAIN_ONE_IN) == 0)
+    return places, hashes[places]
+
+
 def _places(hashes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     # pandas looks up in a hash table, where NumPy would sort the whole genome.
     return np.flatnonzero(pd.Series(hashes).isin(wanted))
@@ -40,7 +61,8 @@ def _places(hashes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
 def repeat_regions(genomes: Mapping[str, list[Codes]]) -> dict[str, list[Codes]]:
     """Each genome's stretches around any genome's anchors, so that related strains keep the same places."""
     hashes = {genome: [hash_kmers(codes) for codes in sequences] for genome, sequences in genomes.items()}
-    anchors = np.concatenate([_anchors(np.concatenate(parts)) for parts in hashes.values()])
+    whole = [np.concatenate(parts) for parts in hashes.values()]
+    anchors = np.concatenate([*map(_anchors, whole), *_strain_anchors([_sample(genome) for genome in whole])])
     regions: dict[str, list[Codes]] = {genome: [] for genome in genomes}
     for genome, sequences in genomes.items():
         for codes, sequence_hashes in zip(sequences, hashes[genome], strict=True):

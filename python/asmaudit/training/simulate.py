@@ -1,28 +1,33 @@
-"""Building a data set: genomes to reads to assemblies to labels and mappings. Resumable, sample by sample."""
+"""Building a data set: genomes to reads to assemblies to labels and mappings. Resumable, step by step."""
 
 import logging
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from asmaudit.errors import AuditError
 from asmaudit.files import atomic, scratch
-from asmaudit.inputs.bases import Codes, decode
-from asmaudit.inputs.fasta import write_fasta
+from asmaudit.inputs.bases import Codes, decode, encode
+from asmaudit.inputs.fasta import read_fasta, write_fasta
 from asmaudit.mapping import map_reads
 from asmaudit.programs import require
 from asmaudit.tables import write_table
-from asmaudit.training.assemblers import ASSEMBLERS, assemble
+from asmaudit.training.assemblers import assemble
 from asmaudit.training.corpus import Corpus
+from asmaudit.training.dataset import ASSEMBLY
 from asmaudit.training.labels import label_assembly
 from asmaudit.training.planting import plant_errors
-from asmaudit.training.recipes import SINGLE_END, Recipe, draw_recipe
+from asmaudit.training.recipes import RECIPE, REJOINED, SINGLE_END, Recipe, read_recipe
+from asmaudit.training.rejoining import rejoin
 from asmaudit.training.repeats import repeat_regions
 from asmaudit.training.sequencing import Molecule, simulate_reads
 
 log = logging.getLogger(__name__)
 
+GENOMES, READS = "genomes", "reads"
 # A planted sample is a slice of a chromosome, as long as gives about this many sequenced bases.
 PLANTED_READ_BASES = 12_000_000
 SHORTEST_SLICE = 250_000
@@ -49,55 +54,93 @@ def _unpaired(reads: list[Path], folder: Path) -> Path:
     return joined
 
 
-def build_sample(recipe: Recipe, corpus: Corpus, folder: Path, threads: int) -> None:
-    """Write one sample's folder, laid out as docs/training.md describes."""
-    rng = np.random.default_rng(recipe.seed)
-    genomes = _true_sequences(recipe, corpus, rng)
-    sequenced = repeat_regions(genomes) if recipe.design == "repeats" else genomes
+def _genome_fastas(recipe: Recipe, folder: Path) -> dict[str, Path]:
+    return {genome: folder / GENOMES / f"{number}.fa" for number, genome in enumerate(recipe.depths)}
+
+
+def _reads(folder: Path) -> list[Path]:
+    return [folder / READS / f"reads_{mate}.fq" for mate in (1, 2)]
+
+
+def sequence_sample(recipe: Recipe, corpus: Corpus, folder: Path) -> None:
+    """Write the true genomes, their two tables and the reads."""
+    genomes = _true_sequences(recipe, corpus, np.random.default_rng(recipe.seed))
+    for genome, fasta in _genome_fastas(recipe, folder).items():
+        write_fasta(((str(number), decode(codes)) for number, codes in enumerate(genomes[genome])), fasta)
+    references = [
+        (f"{genome}:{number}", genome, len(codes), recipe.depths[genome])
+        for genome, sequences in genomes.items()
+        for number, codes in enumerate(sequences)
+    ]
+    write_table(pd.DataFrame(references, columns=["reference", "genome", "length", "depth"]), folder / "references.tsv")
+    write_table(corpus.table.loc[list(genomes)].reset_index(), folder / "genomes.tsv")
     molecules = [
-        Molecule(codes, recipe.depths[genome], circular=recipe.design != "repeats")
-        for genome, sequences in sequenced.items()
+        Molecule(codes, recipe.depths[genome], circular=not recipe.is_cut_down)
+        for genome, sequences in (repeat_regions(genomes) if recipe.is_cut_down else genomes).items()
         for codes in sequences
     ]
-    references = pd.DataFrame(
-        [
-            (f"{genome}:{number}", genome, len(codes), recipe.depths[genome])
-            for genome, sequences in genomes.items()
-            for number, codes in enumerate(sequences)
-        ],
-        columns=["reference", "genome", "length", "depth"],
-    )
-    with scratch(folder) as work:
-        fastas = {genome: work / f"genome_{number}.fa" for number, genome in enumerate(genomes)}
-        for genome, sequences in genomes.items():
-            write_fasta(((str(number), decode(codes)) for number, codes in enumerate(sequences)), fastas[genome])
-        reads = simulate_reads(molecules, recipe.protocol, recipe.seed, work)
-        for assembler, mappings in recipe.assemblies.items():
-            if assembler in ASSEMBLERS:
-                records = assemble(assembler, reads, threads)
-            else:
-                contigs = plant_errors(molecules[0].codes, rng, misassemble=assembler != "planted-0")
-                records = [(f"contig_{number}", decode(codes)) for number, codes in enumerate(contigs)]
-            assembly = folder / assembler / "assembly.fa.gz"
-            write_fasta(records, assembly)
-            label_assembly(assembly, fastas, assembly.parent, threads)
-            for mapping in mappings:
-                mapper, mates = ("minimap2", [_unpaired(reads, work)]) if mapping == SINGLE_END else (mapping, reads)
-                map_reads(assembly, mates, assembly.with_name(f"{mapping}.bam"), mapper, threads)
-    write_table(references, folder / "references.tsv")
-    write_table(corpus.table.loc[list(genomes)].reset_index(), folder / "genomes.tsv")
-    recipe.write(folder / "recipe.json")
+    with atomic(folder / READS) as partial:
+        simulate_reads(molecules, recipe.protocol, recipe.seed, partial)
 
 
-def simulate(
-    corpus: Corpus, dataset: Path, split: str, design: str, count: int, seed: int = 1, threads: int = 1
-) -> pd.DataFrame:
-    """Build samples 0 to count - 1 of one design and split, skipping those that exist. Returns a row for each."""
+def _numbered(contigs: list[Codes]) -> list[tuple[str, str]]:
+    return [(f"contig_{number}", decode(codes)) for number, codes in enumerate(contigs)]
+
+
+def assemble_sample(recipe: Recipe, folder: Path, assembler: str, threads: int) -> None:
+    """A rejoined assembly needs the real one, which the recipe lists first."""
+    rng = np.random.default_rng([recipe.seed, list(recipe.assemblies).index(assembler)])
+    if recipe.design == "planted":
+        [fasta] = _genome_fastas(recipe, folder).values()
+        [(_, sequence)] = read_fasta(fasta)
+        records = _numbered(plant_errors(encode(sequence), rng, misassemble=assembler != "planted-0"))
+    elif assembler == REJOINED:
+        real = read_fasta(folder / next(iter(recipe.assemblies)) / ASSEMBLY)
+        records = _numbered(rejoin([encode(sequence) for _, sequence in real], rng))
+    else:
+        records = assemble(assembler, _reads(folder), folder, threads)
+    write_fasta(records, folder / assembler / ASSEMBLY)
+
+
+def label_sample(recipe: Recipe, folder: Path, assembler: str, threads: int) -> None:
+    label_assembly(folder / assembler / ASSEMBLY, _genome_fastas(recipe, folder), folder / assembler, threads)
+
+
+def map_sample(folder: Path, assembler: str, mapping: str, threads: int) -> None:
+    reads, target = _reads(folder), folder / assembler
+    with scratch(target) as work:
+        mapper, mates = ("minimap2", [_unpaired(reads, work)]) if mapping == SINGLE_END else (mapping, reads)
+        map_reads(target / ASSEMBLY, mates, target / f"{mapping}.bam", mapper, threads)
+
+
+def build_sample(recipe: Recipe, corpus: Corpus, folder: Path, threads: int) -> None:
+    """Run the steps whose results `folder` lacks. recipe.json comes last, and marks the sample as whole."""
+    if (folder / RECIPE).exists():
+        if read_recipe(folder / RECIPE) != recipe:
+            raise AuditError(f"{folder}: was made from another seed or manifest. Use a new folder.")
+        return
+    log.info("Simulating %s", recipe.name)
+    # A half-made sample is resumed only under the recipe that began it.
+    work = folder.with_name(f".{folder.name}.{recipe.digest}")
+    if not (work / READS).exists():
+        sequence_sample(recipe, corpus, work)
+    for assembler, mappings in recipe.assemblies.items():
+        if not (work / assembler / ASSEMBLY).exists():
+            assemble_sample(recipe, work, assembler, threads)
+        if not (work / assembler / "breakpoints.tsv").exists():
+            label_sample(recipe, work, assembler, threads)
+        for mapping in mappings:
+            if not (work / assembler / f"{mapping}.bam.csi").exists():
+                map_sample(work, assembler, mapping, threads)
+    shutil.rmtree(work / READS)
+    shutil.rmtree(work / GENOMES)
+    recipe.write(work / RECIPE)
+    work.rename(folder)
+
+
+def simulate(recipes: Sequence[Recipe], corpus: Corpus, dataset: Path, threads: int = 1) -> pd.DataFrame:
+    """Build the samples that `dataset` lacks. Returns a row for each recipe."""
     require("art_illumina", "metaquast.py", "minimap2", "bowtie2", "samtools")
-    recipes = [draw_recipe(corpus, split, design, index, seed) for index in range(count)]
     for recipe in recipes:
-        if not (dataset / recipe.name).exists():
-            log.info("Simulating %s", recipe.name)
-            with atomic(dataset / recipe.name) as partial:
-                build_sample(recipe, corpus, partial, threads)
+        build_sample(recipe, corpus, dataset / recipe.name, threads)
     return pd.DataFrame({"sample": recipe.name, "genomes": len(recipe.depths)} for recipe in recipes)

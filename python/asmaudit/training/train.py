@@ -9,13 +9,14 @@ from typing import Any
 import pandas as pd
 
 from asmaudit.bins.search import DATABASE
+from asmaudit.contigs.choice import contig_model_identity, is_resmico, keras_file
 from asmaudit.contigs.model import load_contig_model
 from asmaudit.errors import AuditError
 from asmaudit.files import atomic
-from asmaudit.models import DEFAULT, open_model, seal_model
+from asmaudit.models import DEFAULT, RESMICO, open_model, seal_model
 from asmaudit.tables import write_table
 from asmaudit.training.corpus import Corpus
-from asmaudit.training.dataset import genomes_of, read_cases, sample_counts
+from asmaudit.training.dataset import Case, genomes_of, read_cases, read_genomes, sample_counts
 from asmaudit.training.families import build_database
 from asmaudit.training.fit_contigs import fit_contig_model
 from asmaudit.training.fit_score import SCORED_DESIGNS, fit_score_model, scorable_cases
@@ -34,10 +35,13 @@ def _new_model(outdir: Path) -> Iterator[Path]:
         yield folder
 
 
-def _seal(folder: Path, question: str, genomes: pd.DataFrame, command: str, data: dict[str, Any]) -> pd.DataFrame:
+def _seal(
+    folder: Path, question: str, genomes: pd.DataFrame, command: str, data: dict[str, Any], **more: str
+) -> pd.DataFrame:
     write_table(genomes.sort_index().reset_index().astype({"total_length": str}), folder / "genomes.tsv")
     used = genomes.groupby("split").agg(genomes=("family", "size"), families=("family", "nunique"))
     description = {
+        **more,
         "command": f"asmaudit train {question} {command} --outdir MODEL",
         "data": data | used.to_dict("index"),
         "split": "By family. No test family was trained on, tuned on or refitted on. genomes.tsv lists those used.",
@@ -46,13 +50,63 @@ def _seal(folder: Path, question: str, genomes: pd.DataFrame, command: str, data
     return used.reset_index()
 
 
-def train_contigs(dataset: Path, outdir: Path, seed: int = 1, threads: int = 1) -> pd.DataFrame:
-    """Fit on the train samples; stop and calibrate on the validation samples."""
+def _seal_contigs(
+    folder: Path, cases: list[Case], start_from: str | Path | None, options: str, data: dict[str, Any], **more: str
+) -> pd.DataFrame:
+    genomes = genomes_of(cases)
+    data = {"samples": sample_counts(cases), "labels": "MetaQUAST, on simulated reads' assemblies"} | data
+    if start_from:
+        options += " --start-from START"
+        data["started_from"] = contig_model_identity(start_from)
+        if keras_file(start_from):
+            data["credit"] = "Begun from ResMiCo's weights (Mineeva et al. 2023, MIT), whose genomes are not listed."
+        else:
+            earlier = read_genomes(open_model("contigs", start_from).folder)
+            genomes = pd.concat([genomes, earlier[~earlier.index.isin(genomes.index)]])
+    return _seal(folder, "contigs", genomes, f"--dataset DATASET {options}", data, **more)
+
+
+def train_contigs(
+    dataset: Path, outdir: Path, seed: int = 1, threads: int = 1, start_from: str | Path | None = None
+) -> pd.DataFrame:
+    """Fit on the train samples; stop and calibrate on the validation samples. `start_from` is a model to add to."""
+    if start_from and is_resmico(start_from):
+        raise AuditError(f"{start_from}: is a ResMiCo model. Add --model resmico to train it further.")
     with _new_model(outdir) as folder:
+        start = load_contig_model(start_from) if start_from else None
         train, validation = (read_cases(dataset, split, threads) for split in ("train", "validation"))
-        fit_contig_model(train, validation, seed, threads).save(folder)
-        data = {"samples": sample_counts(train + validation), "labels": "MetaQUAST, on simulated reads' assemblies"}
-        return _seal(folder, "contigs", genomes_of(train + validation), f"--dataset DATASET --seed {seed}", data)
+        fit_contig_model(train, validation, start, seed, threads).save(folder)
+        return _seal_contigs(folder, train + validation, start_from, f"--seed {seed}", {})
+
+
+def train_resmico(
+    dataset: Path,
+    outdir: Path,
+    seed: int = 1,
+    threads: int = 1,
+    start_from: str | Path | None = None,
+    all_features: bool = False,
+    epochs: int = 60,
+    device: str = "auto",
+) -> pd.DataFrame:
+    """Fit ResMiCo's network on the cases that Bowtie2 mapped end to end."""
+    from asmaudit.contigs.resmico.features import ALL_FEATURES, PUBLISHED_FEATURES
+    from asmaudit.contigs.resmico.model import load_resmico
+    from asmaudit.devices import choose_device
+    from asmaudit.training.fit_resmico import fit_resmico
+
+    if start_from and not is_resmico(start_from):
+        raise AuditError(f"{start_from}: is not a ResMiCo model, so --model resmico cannot start from it")
+    target = choose_device(device, threads)
+    with _new_model(outdir) as folder:
+        start = load_resmico(start_from) if start_from else None
+        features = ALL_FEATURES if all_features else start.features if start else PUBLISHED_FEATURES
+        train, validation = (read_cases(dataset, split, threads) for split in ("train", "validation"))
+        model, auprc = fit_resmico((train, validation), features, start, epochs, seed, target, threads)
+        model.save(folder)
+        options = f"--model resmico --epochs {epochs} --seed {seed}" + " --all-features" * all_features
+        data = {"validation_auprc": round(auprc, 3)}
+        return _seal_contigs(folder, train + validation, start_from, options, data, method=RESMICO)
 
 
 def train_score(dataset: Path, outdir: Path, contig_model: str | Path = DEFAULT, threads: int = 1) -> pd.DataFrame:
@@ -77,7 +131,7 @@ def train_bins(
     device: str = "auto",
 ) -> pd.DataFrame:
     """Build the marker database and the gene maps in `workdir`, unless they are there already, then fit."""
-    from asmaudit.bins.model import choose_device
+    from asmaudit.devices import choose_device
     from asmaudit.training.fit_bins import fit_bin_model
 
     target = choose_device(device, threads)

@@ -11,16 +11,28 @@ from asmaudit.training.dataset import Case
 from asmaudit.training.labels import is_misassembly
 
 CERTAIN = 50.0
+LONGEST_RELOCATION = 1000
 _OVER_THE_ORIGIN = "circular genome"
 
 
-def distance_to_breakpoint(case: Case, places: pd.DataFrame) -> np.ndarray:
-    """For rows of `contig` (its row number) and `position`; infinite where the contig is right."""
-    names = case.evidence.contigs["contig"].to_numpy()[places["contig"]]
-    rows = pd.DataFrame({"contig": names, "position": places["position"].to_numpy()}).reset_index()
-    pairs = rows.merge(case.labels("breakpoints").astype({"start": int, "end": int}), on="contig")
-    distance = (pairs["position"].clip(pairs["start"], pairs["end"]) - pairs["position"]).abs()
-    return np.asarray(distance.groupby(pairs["index"]).min().reindex(rows.index).fillna(np.inf), float)
+def _kinds(alignments: pd.DataFrame) -> np.ndarray:
+    """Of each of MetaQUAST's misassemblies, in the terms that reads can tell apart (docs/outputs.md)."""
+    joins = alignments["join"].fillna("").astype(str)
+    jump = pd.to_numeric(joins.str.extract(r"^relocation, inconsistency = -?(\d+)", expand=False))
+    kinds = np.select(
+        [joins.str.startswith("inversion"), jump < LONGEST_RELOCATION], ["inversion", "relocation"], "misjoin"
+    )
+    return np.asarray(kinds[is_misassembly(joins)])
+
+
+def nearest_breakpoints(case: Case, contigs: np.ndarray, positions: np.ndarray) -> pd.DataFrame:
+    """For places given by contig number, the `distance` and `kind`. The distance is infinite in a sound contig."""
+    places = pd.DataFrame({"contig": case.evidence.contigs["contig"].to_numpy()[contigs], "position": positions})
+    breakpoints = case.labels("breakpoints").astype({"start": int, "end": int})
+    pairs = places.reset_index().merge(breakpoints.assign(kind=_kinds(case.labels("alignments"))), on="contig")
+    pairs["distance"] = (pairs["position"].clip(pairs["start"], pairs["end"]) - pairs["position"]).abs().astype(float)
+    nearest = pairs.sort_values("distance", kind="stable").drop_duplicates("index").set_index("index")
+    return nearest[["distance", "kind"]].reindex(places.index).fillna({"distance": np.inf})
 
 
 def correct_pieces(alignments: pd.DataFrame) -> pd.DataFrame:

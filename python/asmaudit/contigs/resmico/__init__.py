@@ -1,0 +1,1 @@
+"""ResMiCo (Mineeva et al., PLOS Computational Biology, 2023): its features, network and way of scoring."""

@@ -1,0 +1,97 @@
+"""What the reads say of each single base."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from asmaudit.evidence.reads import LARGE_INDEL, SMALL_INDEL, Edits
+from asmaudit.inputs.bases import UNKNOWN, Codes
+from asmaudit.jit import kernel
+
+# Below this depth, the reads cannot vouch for a base or overrule it.
+ASSESSED_DEPTH = 5
+SPAN_REACH = 15
+TOTALS = ("depth_sum", "gap_bases", "assessed_bases", "wrong_bases", "variant_bases", "error_free_bases")
+# In rising order: the reads hold a second allele; most hold it; they agree on something other than the contig.
+AGREED, VARIANT, OUTVOTED, WRONG = range(4)
+
+
+class Consensus(NamedTuple):
+    """By position, but for `is_shared`, which says of each edit whether too many reads have it for a slip."""
+
+    depth: np.ndarray
+    spanning: np.ndarray
+    calls: np.ndarray
+    is_shared: np.ndarray
+
+
+@kernel
+def _cover(differences: np.ndarray, start: int, end: int) -> None:
+    start, end = max(start, 0), min(end, len(differences) - 1)
+    if start < end:
+        differences[start] += 1
+        differences[end] -= 1
+
+
+@kernel
+def _call(count: int, depth: int) -> int:
+    # Three quarters, so that a heterozygous site or an even strain mixture is a variant and no error.
+    if depth >= ASSESSED_DEPTH and 4 * count > 3 * depth:
+        return WRONG
+    if count < 2 or 7 * count < depth:
+        return AGREED
+    return OUTVOTED if 2 * count > depth else VARIANT
+
+
+@kernel
+def call_bases(reads: np.ndarray, edits: Edits, size: int) -> Consensus:
+    depth, spanning = np.zeros(size + 1, np.int32), np.zeros(size + 1, np.int32)
+    alleles = np.zeros((size, SMALL_INDEL + 1), np.int32)
+    counted = np.empty(len(edits), np.int32)
+    total = 0
+    for read in reads:
+        start = read.start
+        _cover(depth, start, read.end)
+        for edit in range(read.first_edit, read.last_edit):
+            position, kind = edits[edit, 0], edits[edit, 2]
+            if kind == LARGE_INDEL:
+                _cover(spanning, start + SPAN_REACH, position - SPAN_REACH)
+                start = position + edits[edit, 1]
+            elif 0 <= position < size:
+                alleles[position, kind] += 1
+                counted[total] = edit
+                total += 1
+        _cover(spanning, start + SPAN_REACH, read.end - SPAN_REACH)
+    deep = spanned = 0
+    for position in range(size):
+        deep, spanned = deep + depth[position], spanned + spanning[position]
+        depth[position], spanning[position] = deep, spanned
+    calls, is_shared = np.zeros(size, np.uint8), np.zeros(len(edits), np.bool_)
+    for edit in counted[:total]:
+        position = edits[edit, 0]
+        count = alleles[position, edits[edit, 2]]
+        calls[position] = max(calls[position], _call(count, depth[position]))
+        is_shared[edit] = count >= 2 and 20 * count >= depth[position]
+    return Consensus(depth, spanning, calls, is_shared)
+
+
+@kernel
+def total_bases(consensus: Consensus, codes: Codes, bounds: tuple[int, int, int, int]) -> np.ndarray:
+    """TOTALS over a window. `bounds` is its start and end, then the contig's, all as positions in `codes`."""
+    start, end, contig_start, contig_end = bounds
+    depths, spanning, calls = consensus.depth[start:end], consensus.spanning[start:end], consensus.calls[start:end]
+    bases = codes[start:end]
+    inner_start, inner_end = contig_start + SPAN_REACH - start, contig_end - SPAN_REACH - start
+    depth_sum = gaps = assessed = wrong = variants = error_free = 0
+    # No branches, so that it is vectorised.
+    for index in range(len(bases)):
+        is_base = bases[index] != UNKNOWN
+        is_assessed, is_wrong = is_base & (depths[index] >= ASSESSED_DEPTH), calls[index] == WRONG
+        gaps += not is_base
+        depth_sum += depths[index] * is_base
+        assessed += is_assessed
+        wrong += is_assessed & is_wrong
+        variants += is_assessed & (calls[index] != AGREED) & (calls[index] != WRONG)
+        is_held = (spanning[index] > 0) | (index < inner_start) | (index >= inner_end)
+        error_free += is_assessed & is_held & (calls[index] != WRONG)
+    return np.array([depth_sum, gaps, assessed, wrong, variants, error_free])
