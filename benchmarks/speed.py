@@ -1,39 +1,68 @@
 #!/usr/bin/env python3
-"""Time the commands on one input, from a cold start with compiled kernels: the median of three runs."""
+"""Time the commands on one input, from a cold start with compiled kernels, and the original ResMiCo beside them."""
 
 import os
 import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
+
+import pandas as pd
 
 from asmaudit.cli.runner import run_step
 from asmaudit.errors import AuditError
+from asmaudit.tables import read_table
 
-REPEATS = 3
+Cost = tuple[float, float, float]
 
 
-def _measure(words: list[str]) -> tuple[float, float, float]:
+def _measure(words: Sequence[str | Path], folder: Path) -> Cost:
     """Wall seconds, CPU seconds, and the peak megabytes of its largest process."""
     start = time.perf_counter()
-    with subprocess.Popen(["asmaudit", *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=folder) as child:
         _, status, usage = os.wait4(child.pid, 0)
     if status:
-        raise AuditError(f"asmaudit {' '.join(words)} failed")
+        raise AuditError(f"{' '.join(map(str, words))} failed")
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
-def main(fasta: Path, bam: Path, bins: Path | None = None, threads: int = 1) -> None:
-    inputs = {command: [fasta, bam] for command in ("evidence", "contigs", "score")} | (
-        {"bins": [bins]} if bins else {}
-    )
+def _report(name: str, costs: list[Cost]) -> None:
+    print(name, *(f"{statistics.median(values):.1f}" for values in zip(*costs, strict=True)), sep="\t", flush=True)
+
+
+def _compare_with_original(program: Path, fasta: Path, bam: Path, folder: Path, threads: int) -> None:
+    """One run of each, since the original takes minutes."""
+    (folder / "map.tsv").write_text(f"Taxon\tFasta\tSample\tBAM\nassembly\t{fasta}\tsample\t{bam}\n")
+    for step in (
+        "bam2feat --outdir features map.tsv",
+        "evaluate --feature-files-path features --save-path . --save-name theirs",
+    ):
+        _report(f"resmico {step.split()[0]}", [_measure([program, *step.split()], folder)])
+    options = f"--model resmico --outdir port --threads {threads}"
+    _report("contigs --model resmico", [_measure(["asmaudit", "contigs", fasta, bam, *options.split()], folder)])
+    theirs = pd.read_csv(folder / "theirs.csv")
+    ours = read_table(folder / "port/contigs.tsv").set_index("contig")
+    difference = (ours["probability"] - theirs["score"].set_axis(theirs["cont_name"].str.split("/").str[-1])).abs()
+    for name, rows in (("under 20x", ours["depth"] < 20), ("thinned", ours["depth"] >= 20)):
+        print(f"{name}: {difference[rows].count()} contigs' scores differ by {difference[rows].max():.5f} at most")
+
+
+def main(
+    fasta: Path, bam: Path, bins: Path | None = None, resmico: Path | None = None, threads: int = 1, repeats: int = 3
+) -> None:
+    """--resmico is the original's program, in an environment of its own. Figures are medians of --repeats runs."""
+    fasta, bam = fasta.absolute(), bam.absolute()
+    inputs = {command: [fasta, bam] for command in ("evidence", "contigs", "score")}
+    inputs |= {"bins": [bins.absolute()]} if bins else {}
     print("command\twall_s\tcpu_s\tpeak_mb")
-    with tempfile.TemporaryDirectory() as outdir:
+    with tempfile.TemporaryDirectory() as folder:
         for command, paths in inputs.items():
-            words = [command, *map(str, paths), "--outdir", outdir, "--threads", str(threads)]
-            runs = [_measure(words) for _ in range(REPEATS)]
-            print(command, *(f"{statistics.median(values):.1f}" for values in zip(*runs, strict=True)), sep="\t")
+            words = ["asmaudit", command, *map(str, paths), "--outdir", ".", "--threads", str(threads)]
+            _report(command, [_measure(words, Path(folder)) for _ in range(repeats)])
+        if resmico:
+            _compare_with_original(resmico.absolute(), fasta, bam, Path(folder), threads)
 
 
 if __name__ == "__main__":

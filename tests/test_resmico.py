@@ -30,6 +30,7 @@ def keras_trunk_and_head(keras):
                 tensors[name] = keras.Input((None, 14))
                 continue
             config |= {"axis": -1} if "axis" in config else {}
+            config.pop("batch_input_shape", None)
             inputs = [tensors[node[0]] for node in layer["inbound_nodes"][0]]
             made[name] = getattr(keras.layers, layer["class_name"]).from_config(config)
             tensors[name] = made[name](inputs if len(inputs) > 1 else inputs[0])

@@ -97,7 +97,7 @@ def test_resmico_is_fine_tuned_on_all_its_features_and_used(dataset, small, tmp_
     )
     assert 0 < (published - tuned).abs().max() < 0.5
     assert len(explain_model(small.fasta, small.bam, tmp_path, model=tmp_path / "model", windows=2)) == 23
-    assert not evaluate_contigs(dataset, tmp_path / "figures", tmp_path / "model").empty
+    assert not evaluate_contigs(dataset, tmp_path / "figures", tmp_path / "model", "train").empty
 
 
 def test_ids_and_families_are_enough_for_a_manifest(manifest, tmp_path):

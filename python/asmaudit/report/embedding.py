@@ -18,7 +18,9 @@ MOST_FITTED = 10_000
 
 def project(embeddings: np.ndarray) -> np.ndarray:
     fitted = np.sort(np.random.default_rng(0).permutation(len(embeddings))[:MOST_FITTED])
-    mapper = UMAP(n_neighbors=min(NEIGHBOURS, len(fitted) - 1), random_state=0, n_jobs=1).fit(embeddings[fitted])
+    mapper = UMAP(
+        n_neighbors=min(NEIGHBOURS, len(fitted) - 1), random_state=0, n_jobs=1, compatibility_layout=True
+    ).fit(embeddings[fitted])
     return np.asarray(mapper.embedding_ if len(fitted) == len(embeddings) else mapper.transform(embeddings))
 
 

@@ -91,7 +91,7 @@ def genomes_of(cases: list[Case]) -> pd.DataFrame:
     return genomes[~genomes.index.duplicated()]
 
 
-def sample_counts(cases: list[Case]) -> dict[str, int]:
-    """How many samples there are of each split and design."""
-    kinds = {case.recipe.name: f"{case.recipe.split} {case.recipe.design}" for case in cases}
-    return {str(kind): int(count) for kind, count in pd.Series(kinds).value_counts().sort_index().items()}
+def sample_numbers(cases: list[Case]) -> dict[str, str]:
+    """Which samples there are of each split and design."""
+    parts = pd.DataFrame(sorted({case.recipe.name.rpartition("-")[::2] for case in cases}), columns=["kind", "number"])
+    return {str(kind): " ".join(numbers) for kind, numbers in parts.groupby("kind")["number"]}

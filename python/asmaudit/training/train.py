@@ -16,7 +16,7 @@ from asmaudit.files import atomic
 from asmaudit.models import DEFAULT, RESMICO, open_model, seal_model
 from asmaudit.tables import write_table
 from asmaudit.training.corpus import Corpus
-from asmaudit.training.dataset import Case, genomes_of, read_cases, read_genomes, sample_counts
+from asmaudit.training.dataset import Case, genomes_of, read_cases, read_genomes, sample_numbers
 from asmaudit.training.families import build_database
 from asmaudit.training.fit_contigs import fit_contig_model
 from asmaudit.training.fit_score import SCORED_DESIGNS, fit_score_model, scorable_cases
@@ -54,7 +54,7 @@ def _seal_contigs(
     folder: Path, cases: list[Case], start_from: str | Path | None, options: str, data: dict[str, Any], **more: str
 ) -> pd.DataFrame:
     genomes = genomes_of(cases)
-    data = {"samples": sample_counts(cases), "labels": "MetaQUAST, on simulated reads' assemblies"} | data
+    data = {"samples": sample_numbers(cases), "labels": "MetaQUAST, on simulated reads' assemblies"} | data
     if start_from:
         options += " --start-from START"
         data["started_from"] = contig_model_identity(start_from)
@@ -116,7 +116,7 @@ def train_score(dataset: Path, outdir: Path, contig_model: str | Path = DEFAULT,
             case for split in ("train", "validation") for case in read_cases(dataset, split, threads, SCORED_DESIGNS)
         ]
         fit_score_model(scorable_cases(cases, load_contig_model(contig_model), threads)).save(folder)
-        data = {"samples": sample_counts(cases), "contig_model": open_model("contigs", contig_model).identity}
+        data = {"samples": sample_numbers(cases), "contig_model": open_model("contigs", contig_model).identity}
         return _seal(folder, "score", genomes_of(cases), "--dataset DATASET", data)
 
 
