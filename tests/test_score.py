@@ -24,7 +24,7 @@ def test_dropping_a_contig_lowers_the_score(small, tmp_path):
 
 
 def test_the_command_gives_the_table_of_a_full_run(small, full_run, tmp_path):
-    asmaudit("score", small.fasta, small.bam, "--sample", "plain", "--outdir", tmp_path)
+    asmaudit("score", small.fasta, full_run / "mapping/run1.bam", "--sample", "plain", "--outdir", tmp_path)
     assert (tmp_path / "assembly.tsv").read_text() == (full_run / "assembly.tsv").read_text()
 
 

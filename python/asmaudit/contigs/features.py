@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from asmaudit.evidence.scan import WINDOW
 from asmaudit.evidence.store import MOST_DEPTH, Evidence, Windows, longest_units
 
 Features = dict[str, np.ndarray]
@@ -14,11 +15,32 @@ COUNT_CAP = 10
 VIEWS = ("read", "pair", "gross")
 SIDES = ("left", "right")
 _NEEDS_PAIRS = ("fragments", "pair", "gross", "insert", "stray", "mate")
-_OF_BASES = ("variant", "outvoted", "gap", "gc", "tandem", "recurring")
+_CONTEXT = ("gross_unbridged_{}.max.near", "read_unbridged_{}.max.near", "stray_{}.mean.at", "clip_{}.max.near")
+_CONTEXT_REACHES = {"next": (200, 700), "distant": (701, 2500)}
+_OF_BASES = ("variant", "outvoted", "gap", "gc", "tandem", "recurring", "jump_size")
 
 
 def _mirror(name: str) -> str:
     return re.sub("left|right", lambda side: "right" if side[0] == "left" else "left", name)
+
+
+def _context(windows: Windows) -> Features:
+    """The strongest signs in the windows to either side. A repeat longer than the inserts shows only at its ends."""
+    places = (windows.contigs << 40) + (windows.positions // WINDOW << 30) + windows.positions % WINDOW
+    names = [name.format(side) for name in _CONTEXT for side in SIDES]
+    signs = np.array([windows.measures[name] for name in names]).T / (windows.measures["depth.mean.wide"][:, None] + 1)
+    context = {}
+    for reach, (near, far) in _CONTEXT_REACHES.items():
+        for side, (low, high) in zip(SIDES, [(-far, -near), (near, far)], strict=True):
+            firsts, lasts = np.searchsorted(places, places + low), np.searchsorted(places, places + high, "right")
+            # Even rows are the maxima from each first to its last.
+            padded = np.vstack([signs, signs[:1]])
+            most = (
+                np.maximum.reduceat(padded, np.column_stack([firsts, lasts]).ravel())[::2] * (lasts > firsts)[:, None]
+            )
+            context |= {f"{name}.{reach}_{side}": column for name, column in zip(names, most.T, strict=True)}
+            context[f"candidates.{reach}_{side}"] = lasts - firsts
+    return context
 
 
 def _oriented(measures: Features, has_pairs: bool) -> Features:
@@ -53,7 +75,7 @@ def _bridge_features(measures: Features, view: str, unit: int) -> Features:
     return features
 
 
-def _contrasts(measures: Features) -> Features:
+def _contrasts(measures: Features, insert_spread: int) -> Features:
     features = {}
     for side in SIDES:
         clips, strays = measures[f"clip_{side}.max.near"], measures[f"stray_{side}.mean.at"]
@@ -65,6 +87,16 @@ def _contrasts(measures: Features) -> Features:
     features["depth.peak"] = measures["depth.mean.at"] / (np.fmin(left, right))
     features["gc.step"] = np.abs(measures["gc.mean.far_left"] - measures["gc.mean.far_right"])
     features["insert_shift.size"] = measures["insert_shift.mean.at"] / (measures["fragments.mean.at"] + 2)
+    # Estimates of how many bases a collapsed tandem repeat has lost, which decides whether it is a misassembly.
+    features["insert_shift.bases"] = features["insert_shift.size"] * insert_spread
+    features["insert_shift.least_bases"] = (
+        insert_spread * measures["insert_shift.min.around"] / (measures["fragments.mean.wide"] + 2)
+    )
+    for region in ("near", "around"):
+        features[f"depth.excess.{region}"] = 2 * measures[f"depth.mean.{region}"] / (left + right)
+    features["jump.long_share"] = (measures["jump_long.mean.around"] + 0.005) / (
+        measures["jump_short.mean.around"] + measures["jump_long.mean.around"] + 0.01
+    )
     return features
 
 
@@ -73,7 +105,9 @@ def window_features(windows: Windows, evidence: Evidence) -> Features:
     contigs = evidence.contigs.iloc[windows.contigs]
     to_ends = {"to_left_end": windows.positions, "to_right_end": contigs["length"].to_numpy() - 1 - windows.positions}
     read_length, insert = longest_units(evidence.summary.libraries)
-    measures = _oriented(windows.measures | to_ends, bool(insert))
+    context = _context(windows)
+    measures = _oriented(windows.measures | to_ends | context, bool(insert))
+    insert_spread = max((library.insert_spread for library in evidence.summary.libraries), default=0)
     units = dict.fromkeys(VIEWS, max(insert, read_length)) | {"read": read_length}
     depth = measures["depth.mean.wide"]
     features = {}
@@ -83,10 +117,10 @@ def window_features(windows: Windows, evidence: Evidence) -> Features:
         elif "_reach_" in name:
             features[name] = values / units[name.partition("_")[0]]
         else:
-            features[name] = values if name.startswith(_OF_BASES) else values / (depth + 1)
+            features[name] = values if name in context or name.startswith(_OF_BASES) else values / (depth + 1)
     for view in VIEWS:
         features |= _bridge_features(measures, view, units[view])
-    features |= _contrasts(measures)
+    features |= _contrasts(measures, insert_spread)
     features |= {
         "depth.mean.wide": np.minimum(depth, MOST_DEPTH),
         "depth.against_contig": (depth + 1) / (np.minimum(evidence.depths.to_numpy()[windows.contigs], MOST_DEPTH) + 1),

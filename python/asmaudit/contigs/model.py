@@ -1,4 +1,4 @@
-"""The breakpoint model: boosted trees score candidate windows, and each local best gets a calibrated probability."""
+"""The breakpoint model: a network and trees score candidate windows, and each local best gets a probability."""
 
 import gzip
 import json
@@ -8,22 +8,24 @@ from pathlib import Path
 import lightgbm
 import numpy as np
 import pandas as pd
+from safetensors.numpy import load_file, save_file
 
 from asmaudit.contigs.features import Features, window_features
+from asmaudit.contigs.perceptron import Weights, logits, standardised
 from asmaudit.errors import AuditError
 from asmaudit.evidence.store import Evidence, Windows, longest_units
 from asmaudit.models import DEFAULT, open_model
 from asmaudit.parallel import ordered_map
 
 TREES = "{layout}.{role}.txt.gz"
+PERCEPTRON = "{layout}.perceptron.safetensors"
 CALIBRATION = "calibration.json"
 PAIRED, SINGLE_END = LAYOUTS = ("paired", "single-end")
 ROLES = ("finder", "locator", "classifier")
 KINDS = ("misjoin", "relocation", "inversion")
 # Candidates this close are taken for one event: its stray mates reach about so far.
 SAME_EVENT = 400
-# Most windows are plainly sound. They stop after this many trees, if their margin is under PLAINLY_SOUND by then.
-FIRST_TREES = 100
+# Most windows get a margin under this from the network, and are not shown to the trees.
 PLAINLY_SOUND = -6.0
 
 
@@ -44,8 +46,8 @@ def _located(peaks: pd.DataFrame, scored: pd.DataFrame) -> np.ndarray:
     """For each peak, the position of the window of its event that the locator likes best."""
     places, at = ((rows["contig"].to_numpy() << 40) + rows["position"].to_numpy() for rows in (scored, peaks))
     firsts, lasts = (
-        np.searchsorted(places, at - SAME_EVENT // 2),
-        np.searchsorted(places, at + SAME_EVENT // 2, "right"),
+        np.searchsorted(places, at - SAME_EVENT),
+        np.searchsorted(places, at + SAME_EVENT, "right"),
     )
     nearness, best = scored["nearness"].to_numpy(), np.searchsorted(places, at)
     for step in range((lasts - firsts).max(initial=0)):
@@ -64,8 +66,9 @@ def as_matrix(features: Features, names: list[str]) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Scorer:
-    """The finder says whether a breakpoint is near a window, the locator whether it is at it, the classifier what."""
+    """Perceptron and finder say if a breakpoint is near a window, the locator if at it, the classifier its kind."""
 
+    perceptron: Weights
     finder: lightgbm.Booster
     locator: lightgbm.Booster
     classifier: lightgbm.Booster
@@ -73,15 +76,16 @@ class Scorer:
     intercept: float = 0
 
     def _score(self, windows: Windows, evidence: Evidence) -> pd.DataFrame:
-        def margins(trees: lightgbm.Booster, rows: np.ndarray, **part: int) -> np.ndarray:
-            return np.asarray(trees.predict(rows, raw_score=True, num_threads=1, **part))  # type: ignore[arg-type]
+        def margins(trees: lightgbm.Booster, rows: np.ndarray) -> np.ndarray:
+            return np.asarray(trees.predict(rows, raw_score=True, num_threads=1))
 
         matrix = as_matrix(window_features(windows, evidence), self.finder.feature_name())
-        margin = margins(self.finder, matrix, num_iteration=FIRST_TREES)
+        # In double precision, so that a row's place in its batch cannot show in the figures.
+        margin = logits(standardised(matrix, self.perceptron).astype(float), self.perceptron)
         nearness, kind = np.full(len(margin), -np.inf), np.zeros(len(margin), int)
         if (is_open := margin > PLAINLY_SOUND).any():
             rows = matrix[is_open]
-            margin[is_open] = margins(self.finder, rows)
+            margin[is_open] = (margin[is_open] + margins(self.finder, rows)) / 2
             nearness[is_open], kind[is_open] = margins(self.locator, rows), margins(self.classifier, rows).argmax(1)
         places = {"contig": windows.contigs, "position": windows.positions}
         return pd.DataFrame(places | {"margin": margin, "nearness": nearness, "kind": kind})
@@ -101,8 +105,9 @@ class Scorer:
         batches = ordered_map(lambda windows: self._score(windows, evidence), evidence.windows(), threads)
         scored = pd.concat([nothing, *batches], ignore_index=True)
         peaks = local_peaks(scored)
+        # The two ends of a long repeat may both be located at one of them, and are then one event.
+        peaks = local_peaks(peaks.assign(position=_located(peaks, scored)).sort_values(["contig", "position"]))
         return peaks.drop(columns="nearness").assign(
-            position=_located(peaks, scored),
             kind=np.array(KINDS)[peaks["kind"]],
             probability=1 / (1 + np.exp(-self.slope * peaks["margin"] - self.intercept)),
         )
@@ -120,6 +125,7 @@ class ContigModel:
     def save(self, folder: Path) -> None:
         calibration = {}
         for layout, scorer in self.scorers.items():
+            save_file(scorer.perceptron, folder / PERCEPTRON.format(layout=layout))
             for role in ROLES:
                 text = getattr(scorer, role).model_to_string()
                 (folder / TREES.format(layout=layout, role=role)).write_bytes(gzip.compress(text.encode(), mtime=0))
@@ -137,4 +143,6 @@ def load_contig_model(choice: str | Path = DEFAULT) -> ContigModel:
 
     calibrations = json.loads((folder / CALIBRATION).read_text())
     fields = {layout: {role: trees(layout, role) for role in ROLES} | calibrations[layout] for layout in LAYOUTS}
-    return ContigModel({layout: Scorer(**fields[layout]) for layout in LAYOUTS})
+    return ContigModel(
+        {layout: Scorer(load_file(folder / PERCEPTRON.format(layout=layout)), **fields[layout]) for layout in LAYOUTS}
+    )

@@ -47,6 +47,7 @@ READ = np.dtype(
         ("mate_step", "i4"),  # rows from here to a placed mate, or 0
         ("fragment_end", "i4"),  # the far end, or where that should be
         ("shift", "f4"),  # of the insert size, in the library's spreads
+        ("jump", "i4"),  # how far from its expected place a clipped end fits, or 0
         ("mate", "u1"),
         ("is_reverse", "?"),
         ("is_primary", "?"),
@@ -56,7 +57,8 @@ READ = np.dtype(
     ],
     align=True,
 )
-# An edit is a row of (position, length, kind). Kinds 0 to 3 are good bases that differ from the contig's.
+# An edit is a row of (position, length on the contig, kind, size).
+# Kinds 0 to 3 are good bases that differ from the contig's.
 Edits = np.ndarray
 SMALL_INDEL, LARGE_INDEL = 4, 5
 
@@ -66,6 +68,9 @@ SHORTEST_CLIP = 6
 SHORTEST_LARGE_INDEL = 15
 EDIT_PENALTY = 5
 TRIM_REACH = 75
+# Local aligners place reads from unassembled genomes by chance matches shorter than this.
+SHORTEST_PIECE = 35
+JUMP_WORD, JUMP_REACH = 14, 800
 
 
 @kernel
@@ -91,6 +96,7 @@ def _walk(query: htslib.Query, codes: Codes, origin: int, edits: Edits) -> tuple
             deleted = 0 if operation == htslib.INSERTION else length
             kind = LARGE_INDEL if length >= SHORTEST_LARGE_INDEL else SMALL_INDEL
             edits[count, 0], edits[count, 1], edits[count, 2] = position, deleted, kind
+            edits[count, 3] = length
             count += 1
             position += deleted
             offset += length - deleted
@@ -124,6 +130,21 @@ def _trim(edits: Edits, count: int, start: int, end: int) -> tuple[int, int, int
         if length <= min(TRIM_REACH, (end - start) // 2) and gain > best:
             best, last, kept_end = gain, edit, end - length
     return first, last, kept_start, kept_end
+
+
+@kernel
+def _jump(query: htslib.Query, offset: int, codes: Codes, expected: int) -> int:
+    """How far from `expected` the read's word at `offset` lies in the contig, at the nearest; 0 if nowhere near."""
+    packed = htslib.payload(query)[1]
+    for distance in range(JUMP_REACH):
+        for place in (expected - distance, expected + distance):
+            if 0 <= place <= len(codes) - JUMP_WORD:
+                same = 0
+                while same < JUMP_WORD and codes[place + same] == htslib.base_at(packed, offset + same):
+                    same += 1
+                if same == JUMP_WORD:
+                    return distance
+    return 0
 
 
 @kernel
@@ -208,15 +229,23 @@ def _decode_into(
             read.clipped_left = stops_left and left_clip + read.start - start >= SHORTEST_CLIP
             read.clipped_right = stops_right and right_clip + end - read.end >= SHORTEST_CLIP
 
+            read.jump = 0
+            if is_primary and record.l_qseq >= JUMP_WORD:
+                if read.clipped_left and left_clip + read.start - start >= JUMP_WORD:
+                    read.jump = _jump(query, 0, codes, start - left_clip)
+                elif read.clipped_right and right_clip + end - read.end >= JUMP_WORD:
+                    read.jump = _jump(query, record.l_qseq - JUMP_WORD, codes, end + right_clip - JUMP_WORD)
+
             read.mate, read.mate_step = _mate_of(record, size, library, reference_lengths), 0
             reach = size if read.mate == Mate.PLACED.value else library.insert_median
             read.fragment_end = end - reach if read.is_reverse else start + reach
             read.shift = (reach - library.insert_median) / max(library.insert_spread, 1)
             read.name = mix(htslib.name_hash(query))
-            if read.mate == Mate.PLACED.value and record.mpos <= record.pos:
-                _link_mates(reads, row, record.mpos - origin)
-            row += 1
-            used += last
+            if not (read.clipped_left and read.clipped_right and read.end - read.start < SHORTEST_PIECE):
+                if read.mate == Mate.PLACED.value and record.mpos <= record.pos:
+                    _link_mates(reads, row, record.mpos - origin)
+                row += 1
+                used += last
         if not htslib.advance(query):
             return row, used, False
 
@@ -235,7 +264,7 @@ def decode_reads(
 
     Only records that start within `core` are tallied, so that neighbouring windows count each once.
     """
-    reads, edits = np.empty(len(codes) // 4 + 1, READ), np.empty((len(codes) + 1024, 3), np.int32)
+    reads, edits = np.empty(len(codes) // 4 + 1, READ), np.empty((len(codes) + 1024, 4), np.int32)
     row, used, has_more = 0, 0, htslib.advance(query)
     while has_more:
         row, used, has_more = _decode_into(
@@ -251,7 +280,7 @@ def decode_reads(
 def join_libraries(tables: list[tuple[np.ndarray, Edits]]) -> tuple[np.ndarray, Edits]:
     if len(tables) == 1:
         return tables[0]
-    reads, edits = np.empty(0, READ), np.empty((0, 3), np.int32)
+    reads, edits = np.empty(0, READ), np.empty((0, 4), np.int32)
     for own_reads, own_edits in tables:
         own_reads["first_edit"] += len(edits)
         own_reads["last_edit"] += len(edits)

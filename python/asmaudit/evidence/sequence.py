@@ -3,7 +3,7 @@
 import numpy as np
 
 from asmaudit.evidence.kmers import NO_KMER, K, hash_kmers
-from asmaudit.evidence.tracks import BIN, Track, mark
+from asmaudit.evidence.tracks import BIN, SHORTEST_MISASSEMBLY, Track, mark
 from asmaudit.inputs.assembly import Assembly
 from asmaudit.inputs.bases import UNKNOWN, Codes
 from asmaudit.jit import kernel
@@ -74,8 +74,9 @@ def add_sequence(tracks: np.ndarray, codes: Codes, hashes: np.ndarray, recurring
         word = (word << 2 | base) & (4**TANDEM_K - 1)
         slot = (word ^ word >> TANDEM_K) & (TANDEM_SLOTS - 1)
         if last_words[slot] == word and position - last_places[slot] <= TANDEM_REACH:
-            mark(tracks, Track.TANDEM.value, position - TANDEM_K // 2)
-            mark(tracks, Track.TANDEM.value, last_places[slot] - TANDEM_K // 2)
+            track = Track.TANDEM_SHORT + (position - last_places[slot] >= SHORTEST_MISASSEMBLY)
+            mark(tracks, track, position - TANDEM_K // 2)
+            mark(tracks, track, last_places[slot] - TANDEM_K // 2)
         last_words[slot], last_places[slot] = word, position
     # Gathered first, since a test that holds one time in eight at random is slow to branch on.
     sampled, count = np.empty(len(hashes) + 1, np.int32), 0

@@ -48,19 +48,24 @@ class Track(IntEnum):
     LARGE_INDEL = 40
     EDITS = 41
     SHARED_EDITS = 42
+    JUMP_SHORT = 43  # large indels, and clips whose end fits near by, of less than a misassembly's size
+    JUMP_LONG = 44
+    JUMP_SIZE = 45  # the largest, in bases
     # Counts of bases, not of reads.
-    VARIANT = 43
-    OUTVOTED = 44
-    GAP = 45
-    GC = 46
-    TANDEM = 47  # a short k-mer that is also near by
-    RECURRING = 48  # a sampled k-mer that the assembly holds more than once
+    VARIANT = 46
+    OUTVOTED = 47
+    GAP = 48
+    GC = 49
+    TANDEM_SHORT = 50  # a short k-mer that is also near by
+    TANDEM_LONG = 51
+    RECURRING = 52  # a sampled k-mer that the assembly holds more than once
 
 
 RANGE_TRACKS = Track.READ_REACH_RIGHT.value
 FRAGMENT_REACH = 30
 SHIFT_UNITS = 8
 ODD_SHIFT = 1.5
+SHORTEST_MISASSEMBLY = 100
 
 
 @kernel
@@ -76,6 +81,13 @@ def add_range(tracks: np.ndarray, track: int, start: int, end: int, amount: int)
 def mark(tracks: np.ndarray, track: int, position: int) -> None:
     if 0 <= position < BIN * (len(tracks) - 1):
         tracks[position // BIN, track] += 1
+
+
+@kernel
+def _mark_jump(tracks: np.ndarray, position: int, size: int) -> None:
+    if 0 <= position < BIN * (len(tracks) - 1):
+        mark(tracks, Track.JUMP_SHORT + (size >= SHORTEST_MISASSEMBLY), position)
+        tracks[position // BIN, Track.JUMP_SIZE.value] = max(tracks[position // BIN, Track.JUMP_SIZE.value], size)
 
 
 @kernel
@@ -95,11 +107,15 @@ def add_reads(tracks: np.ndarray, reads: np.ndarray, edits: Edits, consensus: Co
             mark(tracks, Track.CLIP_LEFT.value if read.is_primary else Track.SPLIT.value, read.start)
         if read.clipped_right:
             mark(tracks, Track.CLIP_RIGHT.value if read.is_primary else Track.SPLIT.value, read.end - 1)
+        if read.jump:
+            _mark_jump(tracks, read.start if read.clipped_left else read.end - 1, read.jump)
         for edit in range(read.first_edit, read.last_edit):
             position, kind = edits[edit, 0], edits[edit, 2]
             mark(tracks, Track.LARGE_INDEL.value if kind == LARGE_INDEL else Track.EDITS.value, position)
             if kind == SMALL_INDEL:
                 mark(tracks, Track.SMALL_INDEL.value, position)
+            elif kind == LARGE_INDEL:
+                _mark_jump(tracks, position, edits[edit, 3])
             if consensus.is_shared[edit]:
                 mark(tracks, Track.SHARED_EDITS.value, position)
 

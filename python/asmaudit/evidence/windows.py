@@ -33,7 +33,9 @@ def _viewed(*names: str) -> tuple[Track, ...]:
 
 
 _WANTED = {
-    (Track.DEPTH,): "mean.wide mean.at min.near min.around max.near max.around mean.left mean.right "
+    (
+        Track.DEPTH,
+    ): "mean.wide mean.around mean.near mean.at min.near min.around max.near max.around mean.left mean.right "
     "mean.far_left mean.far_right",
     (Track.FRAGMENTS,): "mean.at min.near min.around mean.wide",
     _viewed("SPAN"): "min.at min.near min.around mean.wide mean.far_left mean.far_right",
@@ -48,7 +50,10 @@ _WANTED = {
     (Track.STRAY_LEFT, Track.STRAY_RIGHT): "mean.at max.around mean.far_left mean.far_right",
     (Track.CLIP_LEFT, Track.CLIP_RIGHT): "max.at max.near mean.near max.left max.right mean.wide",
     (Track.SPLIT, Track.SMALL_INDEL, Track.LARGE_INDEL): "max.near max.around",
-    (Track.VARIANT, Track.TANDEM, Track.RECURRING): "mean.near mean.left mean.right mean.far_left mean.far_right",
+    (Track.TANDEM_SHORT, Track.TANDEM_LONG): "mean.near mean.around",
+    (Track.JUMP_SHORT, Track.JUMP_LONG): "mean.near mean.around",
+    (Track.JUMP_SIZE,): "max.near max.around",
+    (Track.VARIANT, Track.RECURRING): "mean.near mean.left mean.right mean.far_left mean.far_right",
     (Track.OUTVOTED, Track.GAP): "mean.near mean.wide",
     (Track.GC,): "mean.near mean.far_left mean.far_right",
 }

@@ -7,7 +7,7 @@ from typing import Any
 import lightgbm
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
 
 from asmaudit.contigs.features import window_features
 from asmaudit.contigs.model import (
@@ -20,31 +20,35 @@ from asmaudit.contigs.model import (
     as_matrix,
     read_layout,
 )
+from asmaudit.contigs.results import SHORTEST_CONTIG
 from asmaudit.errors import AuditError
 from asmaudit.evidence.store import Evidence, Library
 from asmaudit.training.dataset import ASSEMBLED, Case
+from asmaudit.training.fit_perceptron import fit_perceptron
 from asmaudit.training.labels import SHORTEST_LABELLED
+from asmaudit.training.recipes import REJOINED
 from asmaudit.training.truth import nearest_breakpoints
 
 log = logging.getLogger(__name__)
 
-# Windows between this and SAME_EVENT from a breakpoint show part of its evidence, and are neither right nor wrong.
-AT_BREAKPOINT = 100
-ON_BREAKPOINT = 50
+# Within these distances of a breakpoint, a window is a positive for the perceptron, the finder and the locator.
+NEAR_BREAKPOINT, AT_BREAKPOINT, ON_BREAKPOINT = 250, 100, 50
+# MetaQUAST marks one end of the repeat at a false join. Windows as far as its other end are neither right nor wrong.
+SOUND_FROM = 1000
 # Made-up errors are plainer and more common than assemblers', which are the ones that users have.
-MADE_UP_WEIGHT = 0.3
+MADE_UP_WEIGHT = 0.4
 # A rejoined assembly repeats most of the real one's sound windows, so a share of them will do.
 REJOINED_SOUND_SHARE = 0.3
-MOST_TREES = {"finder": 1500, "locator": 200, "classifier": 60}
+MOST_TREES = {"finder": 600, "locator": 200, "classifier": 60}
 PARAMETERS = {
     "objective": "binary",
-    "learning_rate": 0.04,
-    "num_leaves": 31,
+    "learning_rate": 0.06,
+    "num_leaves": 24,
     "min_data_in_leaf": 20,
     "min_sum_hessian_in_leaf": 1,
     "lambda_l2": 20,
-    "feature_fraction": 0.15,
-    "max_bin": 63,
+    "feature_fraction": 0.2,
+    "max_bin": 31,
     "deterministic": True,
     "force_col_wise": True,
     "verbosity": -1,
@@ -65,11 +69,18 @@ class Examples:
         weight = None if weights is None else weights[rows]
         return lightgbm.Dataset(self.matrix[rows], labels[rows].to_numpy(), weight=weight, feature_name=self.names)
 
-    def for_finder(self, only_real: bool = False) -> lightgbm.Dataset:
-        distance, is_real = self.truth["distance"], self.truth["origin"] == ASSEMBLED
-        label = distance <= AT_BREAKPOINT
-        rows = (label | (distance > SAME_EVENT)) & (is_real if only_real and label[is_real].any() else True)
-        return self.dataset(rows, label, np.where(label & ~is_real, MADE_UP_WEIGHT, 1))
+    def _within(self, reach: int) -> tuple[pd.Series, pd.Series, np.ndarray]:
+        """The rows to use, all rows' labels, and their weights."""
+        label = self.truth["distance"] <= reach
+        weights = np.where(label & (self.truth["origin"] != ASSEMBLED), MADE_UP_WEIGHT, 1)
+        return label | (self.truth["distance"] > SOUND_FROM), label, weights
+
+    def for_perceptron(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        rows, label, weights = self._within(NEAR_BREAKPOINT)
+        return self.matrix[rows], label[rows].to_numpy(), weights[rows]
+
+    def for_finder(self) -> lightgbm.Dataset:
+        return self.dataset(*self._within(AT_BREAKPOINT))
 
     def for_locator(self) -> lightgbm.Dataset:
         return self.dataset(self.truth["distance"] <= SAME_EVENT, self.truth["distance"] <= ON_BREAKPOINT)
@@ -98,7 +109,7 @@ def _examples(views: list[View], split: str, rng: np.random.Generator) -> Exampl
         is_labelled = evidence.contigs["length"].to_numpy() >= SHORTEST_LABELLED
         for windows in evidence.windows():
             truth = nearest_breakpoints(case, windows.contigs, windows.positions).assign(origin=case.origin)
-            is_drawn = rng.random(len(truth)) < (REJOINED_SOUND_SHARE if case.origin == "rejoined" else 1)
+            is_drawn = rng.random(len(truth)) < (REJOINED_SOUND_SHARE if case.origin == REJOINED else 1)
             kept = is_labelled[windows.contigs] & (is_drawn | (truth["distance"] <= SAME_EVENT).to_numpy())
             features = window_features(windows, evidence)
             names = list(features)
@@ -112,18 +123,28 @@ def _examples(views: list[View], split: str, rng: np.random.Generator) -> Exampl
 
 
 def _calibrate(scorer: Scorer, views: list[View], threads: int) -> Scorer:
-    """Platt scaling of the peaks, on families that the trees have not seen, and on real assemblies if there are any."""
-    margins, labels = [], []
-    for case, evidence in [view for view in views if view[0].origin == ASSEMBLED] or views:
+    """Scale the peaks' margins so that the contigs' labels are likeliest, on families that the fit has not seen."""
+    tables = []
+    for number, (case, evidence) in enumerate(view for view in views if view[0].origin != REJOINED):
         peaks = scorer.peaks(evidence, threads)
-        peaks = peaks[evidence.contigs["length"].to_numpy()[peaks["contig"]] >= SHORTEST_LABELLED]
-        margins.append(peaks[["margin"]].to_numpy())
-        truth = nearest_breakpoints(case, peaks["contig"].to_numpy(), peaks["position"].to_numpy())
-        labels.append(truth["distance"] <= SAME_EVENT)
-    if len(np.unique(np.concatenate(labels))) < 2:
-        raise AuditError("the validation samples hold too few misassemblies to calibrate on: simulate more")
-    fit = LogisticRegression().fit(np.vstack(margins), np.concatenate(labels))
-    return replace(scorer, slope=float(fit.coef_[0, 0]), intercept=float(fit.intercept_[0]))
+        contigs = evidence.contigs.iloc[peaks["contig"]]
+        is_wrong = contigs["contig"].isin(case.labels("breakpoints")["contig"]).to_numpy()
+        worth = 1 if case.origin == ASSEMBLED else MADE_UP_WEIGHT
+        tables.append(
+            peaks.assign(case=number, is_wrong=is_wrong, worth=worth)[contigs["length"].to_numpy() >= SHORTEST_CONTIG]
+        )
+    peaks = pd.concat(tables)
+    groups = peaks.groupby(["case", "contig"])
+    owners, labels = groups.ngroup().to_numpy(), groups[["is_wrong", "worth"]].first()
+
+    def cost(scaling: np.ndarray) -> float:
+        hazards = np.bincount(owners, np.logaddexp(0, scaling[0] * peaks["margin"] + scaling[1]))
+        misfits = np.where(labels["is_wrong"], -np.log(1e-9 - np.expm1(-hazards)), hazards)
+        # A weak pull towards no scaling, which decides when the validation samples are few.
+        return float(misfits @ labels["worth"] + 4 * (scaling[0] - 1) ** 2 + scaling[1] ** 2)
+
+    slope, intercept = minimize(cost, [1, 0]).x
+    return replace(scorer, slope=round(float(slope), 4), intercept=round(float(intercept), 4))
 
 
 def _fit_scorer(train: list[View], validation: list[View], start: Scorer | None, seed: int, threads: int) -> Scorer:
@@ -146,7 +167,8 @@ def _fit_scorer(train: list[View], validation: list[View], start: Scorer | None,
 
     kinds = {"objective": "multiclass", "num_class": len(KINDS), "learning_rate": 0.15}
     scorer = Scorer(
-        boost("finder", training.for_finder(), validating.for_finder(only_real=True)),
+        fit_perceptron(*training.for_perceptron(), start.perceptron if start else None, seed),
+        boost("finder", training.for_finder(), validating.for_finder(), extra_trees=True),
         boost("locator", training.for_locator(), validating.for_locator(), learning_rate=0.06),
         boost("classifier", training.for_classifier(), validating.for_classifier(), **kinds),
     )
@@ -156,7 +178,7 @@ def _fit_scorer(train: list[View], validation: list[View], start: Scorer | None,
 def fit_contig_model(
     train: list[Case], validation: list[Case], start: ContigModel | None, seed: int, threads: int
 ) -> ContigModel:
-    """With `start`, trees are added to that model's."""
+    """With `start`, its perceptrons are trained further and trees are added to its own."""
     scorers = {}
     for layout in LAYOUTS:
         views = _views(train, layout), _views(validation, layout)

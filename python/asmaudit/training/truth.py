@@ -26,7 +26,7 @@ def _kinds(alignments: pd.DataFrame) -> np.ndarray:
 
 
 def nearest_breakpoints(case: Case, contigs: np.ndarray, positions: np.ndarray) -> pd.DataFrame:
-    """For places given by contig number, the `distance` and `kind`. The distance is infinite in a sound contig."""
+    """For places given by contig number, its `kind` and its `distance`, which is infinite in a sound contig."""
     places = pd.DataFrame({"contig": case.evidence.contigs["contig"].to_numpy()[contigs], "position": positions})
     breakpoints = case.labels("breakpoints").astype({"start": int, "end": int})
     pairs = places.reset_index().merge(breakpoints.assign(kind=_kinds(case.labels("alignments"))), on="contig")
