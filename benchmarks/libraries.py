@@ -34,6 +34,7 @@ SETTINGS = {
     "single-end": Setting(mapping="single-end"),
     "insert-200": Setting(Protocol(150, 200, 35)),
     "insert-600": Setting(Protocol(150, 600, 100)),
+    "reads-75": Setting(Protocol(75, 350, 60)),
     "reads-100": Setting(Protocol(100, 350, 60)),
     "reads-250": Setting(Protocol(250, 350, 60)),
     "flaws": Setting(Protocol(150, 350, 130, gc_bias=3, duplicates=0.1, chimeras=0.015)),

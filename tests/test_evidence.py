@@ -7,8 +7,10 @@ import pytest
 
 from asmaudit.evidence import scan
 from asmaudit.evidence.scan import gather_evidence
+from asmaudit.inputs.bases import encode
 from asmaudit.inputs.fasta import write_fasta
 from asmaudit.mapping import map_reads
+from asmaudit.training.sequencing import Molecule, Protocol, simulate_reads
 from helpers import asmaudit, run
 
 
@@ -83,6 +85,13 @@ def test_wrong_bases_are_counted_exactly(small, tmp_path, seed):
     found = gather_evidence(tmp_path / "a.fa", [tmp_path / "a.bam"], tmp_path / "e.npz")
     assert found.contigs["wrong_bases"].item() == len(places)
     assert found.summary.missing_bases == pytest.approx(60_000, rel=0.1)
+
+
+def test_inserts_unlike_those_trained_on_count_as_single_end(small, tmp_path, caplog):
+    molecule = Molecule(encode(small.contigs["right"]), 10, circular=False)
+    map_reads(small.fasta, simulate_reads([molecule], Protocol(150, 1000, 80), 1, tmp_path), tmp_path / "a.bam")
+    assert gather_evidence(small.fasta, [tmp_path / "a.bam"], tmp_path / "e.npz").summary.libraries == [(150, 0, 0, 0)]
+    assert "count as single-end" in caplog.text
 
 
 def test_libraries_add_up(small, evidence, tmp_path):

@@ -29,7 +29,7 @@ def _context(windows: Windows) -> Features:
     places = (windows.contigs << 40) + (windows.positions // WINDOW << 30) + windows.positions % WINDOW
     names = [name.format(side) for name in _CONTEXT for side in SIDES]
     signs = np.array([windows.measures[name] for name in names]).T / (windows.measures["depth.mean.wide"][:, None] + 1)
-    context = {}
+    context: Features = {}
     for reach, (near, far) in _CONTEXT_REACHES.items():
         for side, (low, high) in zip(SIDES, [(-far, -near), (near, far)], strict=True):
             firsts, lasts = np.searchsorted(places, places + low), np.searchsorted(places, places + high, "right")

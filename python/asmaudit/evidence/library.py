@@ -1,5 +1,7 @@
 """Read length and insert sizes of one alignment file, from a sample of it."""
 
+import logging
+
 import numpy as np
 
 from asmaudit.evidence import htslib
@@ -7,10 +9,13 @@ from asmaudit.evidence.store import Library
 from asmaudit.inputs.assembly import Assembly
 from asmaudit.jit import kernel
 
+log = logging.getLogger(__name__)
+
 SAMPLE_READS = 50_000
 SAMPLE_REGION = 20_000
 FEWEST_PAIRS = 50
 LONGEST_INSERT = 1500
+TRAINED_INSERTS = range(160, 701)
 # Mates that overlap wholly may start a little past each other.
 DOVETAIL = 20
 NOT_INWARD, NO_MATE_HERE = -1, 0
@@ -68,4 +73,11 @@ def estimate_library(reader: htslib.Reader, assembly: Assembly) -> Library:
     if usable.sum() < max(FEWEST_PAIRS, inserts[-1]):
         return Library(read_length, 0, 0, 0)
     low, median, high = (_quantile(usable, share) for share in (0.16, 0.5, 0.84))
+    if median not in TRAINED_INSERTS:
+        log.warning(
+            "%s: inserts of %d bp are outside what the models know, so its reads count as single-end",
+            reader.alignments.source,
+            median,
+        )
+        return Library(read_length, 0, 0, 0)
     return Library(read_length, median, max((high - low) // 2, 1), median + 5 * max(high - median, 10))

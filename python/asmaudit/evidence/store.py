@@ -20,7 +20,7 @@ MOST_DEPTH = 60
 
 
 class Library(NamedTuple):
-    """The insert figures are 0 where pairs cannot be used: single-end reads, or not a short inward-facing library."""
+    """The insert figures are 0 where pairs cannot be used: single-end reads, or a library unlike those trained on."""
 
     read_length: int
     insert_median: int

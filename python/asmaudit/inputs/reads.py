@@ -17,12 +17,12 @@ from asmaudit.inputs.fasta import require_file
 # Limits on a library's median read length, a little outside the 100-250 that the models were trained on.
 SHORTEST_READS, LONGEST_READS = 70, 320
 PEEKED_READS = 1000
-_UNREADABLE_BY_BOWTIE2 = (".bz2", ".xz", ".zst")
+_UNREADABLE_BY_MAPPERS = (".bz2", ".xz", ".zst")
 
 
 def _first_names(path: Path) -> list[str]:
     require_file(path)
-    if path.suffix.lower() in _UNREADABLE_BY_BOWTIE2:
+    if path.suffix.lower() in _UNREADABLE_BY_MAPPERS:
         raise AuditError(f"{path}: reads must be plain or gzipped FASTQ, not {path.suffix}")
     try:
         with xopen(path, "rt", encoding="utf-8", threads=0) as handle:

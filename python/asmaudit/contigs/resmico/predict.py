@@ -40,7 +40,11 @@ def check_inserts(sample: OpenSample, model: ResmicoModel) -> None:
     low, high = model.inserts
     for reader, library in zip(sample.readers, sample.libraries, strict=True):
         if not low <= library.insert_median <= high:
-            found = f"inserts of {library.insert_median} bp" if library.insert_median else "no usable read pairs"
+            found = (
+                f"inserts of {library.insert_median} bp"
+                if library.insert_median
+                else "single-end reads, or inserts of an unusual size"
+            )
             raise OutsideDomainError(
                 f"{reader.alignments.source}: has {found}, and this ResMiCo model holds only for pairs with inserts "
                 f"of {low}-{high} bp. Use the default model."
