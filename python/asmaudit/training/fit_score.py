@@ -14,8 +14,8 @@ from asmaudit.tables import OK
 from asmaudit.training.dataset import Case
 from asmaudit.training.truth import true_figures
 
-# The `repeats` design sequences only parts of its genomes, so it has no true score.
-SCORED_DESIGNS = ("planted", "isolate", "community")
+# The other designs sequence only parts of their genomes, so they have no true score.
+SCORED_DESIGNS = ("planted", "isolate", "community", "benchmark")
 
 
 class Scorable(NamedTuple):
