@@ -123,7 +123,7 @@ def test_kinds_are_named(tmp_path):
     contigs = {
         "relocation": true[:5000] + true[5130:10_000],
         "inversion": true[10_000:13_000] + turned + true[17_000:20_000],
-        "misjoin": true[25_000:] + true[20_000:25_000],
+        "misjoin": true[25_000:29_000] + true[21_000:24_000],
     }
     _, sure = audited(tmp_path, contigs, [Molecule(encode(true), 25, circular=False)], Protocol(150, 400, 50))
     assert list(sure["contig"]) == list(sure["kind"]) == ["relocation", "inversion", "inversion", "misjoin"]
