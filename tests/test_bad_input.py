@@ -10,7 +10,7 @@ from asmaudit.inputs.reads import check_reads
 from asmaudit.mapping import map_reads
 from asmaudit.models import open_model
 from asmaudit.run import run_audit
-from helpers import asmaudit
+from helpers import asmaudit, run
 
 
 def test_a_run_names_all_its_faults_and_writes_nothing(small, tmp_path):
@@ -57,6 +57,12 @@ def test_a_truncated_bam_is_refused(small, tmp_path, keeps_end_marker):
     shutil.copyfile(f"{small.bam}.csi", tmp_path / "cut.bam.csi")
     with pytest.raises(AuditError, match=r"cut.bam: "):
         audit_contigs(small.fasta, tmp_path / "cut.bam", tmp_path)
+
+
+def test_a_bam_with_no_reads_is_named_as_such(small, tmp_path):
+    run("samtools", "view", "-bH", "-o", tmp_path / "header.bam", small.bam)
+    with pytest.raises(AuditError, match=r"header.bam: holds no reads"):
+        audit_contigs(small.fasta, tmp_path / "header.bam", tmp_path)
 
 
 def test_reads_that_are_not_a_run_are_refused(small, tmp_path):

@@ -89,14 +89,16 @@ def test_wrong_bases_are_counted_exactly(small, tmp_path, seed):
 
 def test_inserts_unlike_those_trained_on_count_as_single_end(small, tmp_path, caplog):
     molecule = Molecule(encode(small.contigs["right"]), 10, circular=False)
-    map_reads(small.fasta, simulate_reads([molecule], Protocol(150, 1000, 80), 1, tmp_path), tmp_path / "a.bam")
+    map_reads(
+        small.fasta, simulate_reads([molecule], Protocol(150, 1000, 80), 1, tmp_path), tmp_path / "a.bam", "bowtie2"
+    )
     assert gather_evidence(small.fasta, [tmp_path / "a.bam"], tmp_path / "e.npz").summary.libraries == [(150, 0, 0, 0)]
     assert "count as single-end" in caplog.text
 
 
 def test_libraries_add_up(small, evidence, tmp_path):
     halves = [tmp_path / "one.bam", tmp_path / "other.bam"]
-    run("samtools", "view", "-b", "-e", 'qname =~ "[0-4]-1$"', "-o", halves[0], "-U", halves[1], small.bam)
+    run("samtools", "view", "-b", "-e", 'qname =~ "[0-4]-[12]$"', "-o", halves[0], "-U", halves[1], small.bam)
     joined = gather_evidence(small.fasta, halves, tmp_path / "e.npz")
     assert min(joined.summary.library_reads) > 1000
     pd.testing.assert_frame_equal(joined.contigs, evidence.contigs)

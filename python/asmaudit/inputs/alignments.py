@@ -75,6 +75,16 @@ def _samtools(source: Path, command: str, *arguments: str | int | Path) -> None:
         raise AuditError(f"{source}: is damaged, or does not match the assembly: samtools {command} failed") from error
 
 
+def _refuse_empty(source: Path, bam: Path) -> None:
+    try:
+        with _open(bam) as handle:
+            next(handle)
+    except StopIteration:
+        raise AuditError(f"{source}: holds no reads") from None
+    except OSError as error:
+        raise AuditError(f"{source}: is damaged ({error})") from error
+
+
 def prepare_alignments(path: Path, assembly: Assembly, work: Path, threads: int) -> Alignments:
     """Check `path`, then sort and index it inside the new folder `work` as far as it needs."""
     check_alignments(path, assembly.path, dict(zip(assembly.names, assembly.lengths, strict=True)))
@@ -96,5 +106,6 @@ def prepare_alignments(path: Path, assembly: Assembly, work: Path, threads: int)
     if index is None:
         index = work / "index.csi"
         _samtools(path, "index", "-c", "-@", threads - 1, bam, index)
+    _refuse_empty(path, bam)
     ids = np.array([references.get(name, -1) for name in assembly.names])
     return Alignments(path, bam, index, ids, np.setdiff1d(np.arange(len(references)), ids), lengths)
