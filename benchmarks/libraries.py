@@ -56,7 +56,7 @@ def _resequenced(case: Case, name: str, corpus: Corpus, threads: int) -> Case:
         sequence_sample(
             replace(case.recipe, depths=depths, protocol=setting.protocol, seed=case.recipe.seed + 1), corpus, folder
         )
-        map_sample(folder, case.assembler, setting.mapping, threads)
+        map_sample(case.recipe, folder, case.assembler, setting.mapping, threads)
         shutil.rmtree(folder / READS)
     return new
 

@@ -40,8 +40,8 @@ def label(recipe: Path, assembly_folder: str, threads: int = 1) -> None:
 
 
 @app.command("map")
-def map_reads(assembly_folder: str, mapping: str, threads: int = 1) -> None:
-    simulate.map_sample(Path(), assembly_folder, mapping, threads)
+def map_reads(recipe: Path, assembler: str, mapping: str, threads: int = 1) -> None:
+    simulate.map_sample(read_recipe(recipe), Path(), assembler, mapping, threads)
 
 
 @app.command()

@@ -26,9 +26,9 @@ workflow TRAIN {
 
     METAQUAST(ch_with_recipes.combine(SIMULATE_READS.out.genomes, by: 0))
     ch_mappings = ch_with_recipes.flatMap { name, assembler, fasta, recipe ->
-        (readJson(recipe).assemblies[assembler] ?: []).collect { mapping -> [name, assembler, mapping, fasta] }
+        (readJson(recipe).assemblies[assembler] ?: []).collect { mapping -> [name, assembler, mapping, recipe, fasta] }
     }
-    MAP_SIMULATED(ch_mappings.combine(SIMULATE_READS.out.reads, by: 0))
+    MAP_SIMULATED(ch_mappings.combine(SIMULATE_READS.out.reads.join(SIMULATE_READS.out.genomes), by: 0))
 
     // Each file with its place in its sample's folder. Sorting keeps -resume stable.
     ch_samples = ch_assemblies

@@ -3,18 +3,20 @@ process MAP_SIMULATED {
     label 'process_medium'
 
     input:
-    tuple val(name), val(assembler), val(mapping), path('assembly/assembly.fa.gz'), path('reads')
+    tuple val(name), val(assembler), val(mapping), path(recipe), path(fasta, stageAs: 'given/*'), path('reads'), path('genomes')
 
     output:
-    tuple val(name), val(assembler), path('assembly/*.bam*')
+    tuple val(name), val(assembler), path("${assembler}/*.bam*")
 
     script:
     """
-    simulation_step.py map assembly ${mapping} --threads ${task.cpus}
+    mv given ${assembler}
+    simulation_step.py map ${recipe} ${assembler} ${mapping} --threads ${task.cpus}
     """
 
     stub:
     """
-    touch assembly/${mapping}.bam{,.csi}
+    mkdir ${assembler}
+    touch ${assembler}/${mapping}.bam{,.csi}
     """
 }

@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,8 @@ RECIPE = "recipe.json"
 DESIGNS = ("repeats", "planted", "isolate", "community", "benchmark", "kmers")
 SINGLE_END = "single-end"
 REJOINED = "rejoined"
+# A mapping of new reads from another library, which costs a small part of what a new assembly does.
+RESEQUENCED = "minimap2-resequenced"
 # Every assembly is mapped with minimap2, which costs little, and with one of these in turn.
 SECOND_MAPPINGS = ("bowtie2", "bowtie2-defaults", "bwa", "bowtie2-defaults", SINGLE_END, "bowtie2-local", "bowtie2")
 # metaSPAdes has a quarter of the turns, because it makes a quarter as many errors in an hour.
@@ -38,6 +40,8 @@ BENCHMARK_ASSEMBLERS = (
     *("megahit", "metaspades", "metaspades-default", "megahit-min-count-1"),
     *("megahit-min-count-1", "metaspades-contigs", "metaspades", "megahit"),
 )
+READ_LENGTHS = {100: 0.2, 125: 0.1, 150: 0.55, 250: 0.15}
+RESEQUENCED_READ_LENGTHS = {75: 0.1, 100: 0.2, 150: 0.25, 250: 0.45}
 KMER_SETTINGS = (
     *("megahit.k21", "megahit.k21-31-41", "megahit.k31-51-71", "megahit.k21-41-61-81-99", "megahit.k51-79-107"),
     *("metaspades-contigs.k21", "metaspades-contigs.k21-33-55", "metaspades-contigs.k55-77"),
@@ -76,8 +80,8 @@ def read_recipe(path: Path) -> Recipe:
     return Recipe(**{**fields, "protocol": Protocol(**fields["protocol"])})
 
 
-def _draw_protocol(rng: np.random.Generator) -> Protocol:
-    read_length = int(rng.choice([100, 125, 150, 250], p=[0.2, 0.1, 0.55, 0.15]))
+def _draw_protocol(read_lengths: dict[int, float], rng: np.random.Generator) -> Protocol:
+    read_length = int(rng.choice(list(read_lengths), p=list(read_lengths.values())))
     insert = float(np.exp(rng.uniform(np.log(max(180, read_length)), np.log(620))))
     roughness = float(rng.random() < 0.6)
     return Protocol(
@@ -88,6 +92,14 @@ def _draw_protocol(rng: np.random.Generator) -> Protocol:
         duplicates=round(roughness * rng.uniform(0, 0.1), 3),
         chimeras=round(roughness * rng.uniform(0, 0.015), 4),
     )
+
+
+def resequenced(recipe: Recipe, assembler: str) -> Recipe:
+    """The same community in another library, up to three times as deep."""
+    rng = np.random.default_rng([recipe.seed, zlib.crc32(assembler.encode())])
+    protocol, scale = _draw_protocol(RESEQUENCED_READ_LENGTHS, rng), 3 ** rng.random()
+    depths = {genome: scale * depth for genome, depth in recipe.depths.items()}
+    return replace(recipe, seed=int(rng.integers(2**31)), depths=depths, protocol=protocol)
 
 
 def _benchmark_protocol(index: int) -> Protocol:
@@ -128,7 +140,7 @@ def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) 
         raise AuditError(f"the manifest has no complete genome in the {split} split that suits the {design} design")
 
     assembler = TRAINING_ASSEMBLERS[index % len(TRAINING_ASSEMBLERS)]
-    protocol = _benchmark_protocol(index) if design in ("benchmark", "kmers") else _draw_protocol(rng)
+    protocol = _benchmark_protocol(index) if design in ("benchmark", "kmers") else _draw_protocol(READ_LENGTHS, rng)
     second_mapping = SECOND_MAPPINGS[index % len(SECOND_MAPPINGS)]
     assemblies = {assembler: ["minimap2", second_mapping]}
     if design == "repeats":
@@ -136,6 +148,8 @@ def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) 
         depths = np.clip(rng.lognormal(np.log(6), 0.8, len(members)), 1.5, 60)
         # Bowtie2 would double the cost of a sample, so it maps only some of the rejoined assemblies.
         assemblies[REJOINED] = [second_mapping if index % 3 == 0 else "minimap2"]
+        if split == "train":
+            assemblies = {name: [*mappings, RESEQUENCED] for name, mappings in assemblies.items()}
     elif design == "kmers":
         members = _draw_community(genomes, 8, 2, rng)
         depths = np.clip(rng.lognormal(np.log(6), 1, len(members)), 2, 30)

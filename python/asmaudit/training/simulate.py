@@ -20,7 +20,7 @@ from asmaudit.training.corpus import Corpus
 from asmaudit.training.dataset import ASSEMBLY
 from asmaudit.training.labels import label_assembly
 from asmaudit.training.planting import plant_errors
-from asmaudit.training.recipes import RECIPE, REJOINED, SINGLE_END, Recipe, read_recipe
+from asmaudit.training.recipes import RECIPE, REJOINED, RESEQUENCED, SINGLE_END, Recipe, read_recipe, resequenced
 from asmaudit.training.rejoining import rejoin
 from asmaudit.training.repeats import repeat_regions
 from asmaudit.training.sequencing import Molecule, simulate_reads
@@ -62,6 +62,15 @@ def _reads(folder: Path) -> list[Path]:
     return [folder / READS / f"reads_{mate}.fq" for mate in (1, 2)]
 
 
+def _sequence(recipe: Recipe, genomes: dict[str, list[Codes]], folder: Path) -> list[Path]:
+    molecules = [
+        Molecule(codes, recipe.depths[genome], circular=not recipe.is_cut_down)
+        for genome, sequences in (repeat_regions(genomes) if recipe.is_cut_down else genomes).items()
+        for codes in sequences
+    ]
+    return simulate_reads(molecules, recipe.protocol, recipe.seed, folder)
+
+
 def sequence_sample(recipe: Recipe, corpus: Corpus, folder: Path) -> None:
     """Write the true genomes, their two tables and the reads."""
     genomes = _true_sequences(recipe, corpus, np.random.default_rng(recipe.seed))
@@ -74,13 +83,8 @@ def sequence_sample(recipe: Recipe, corpus: Corpus, folder: Path) -> None:
     ]
     write_table(pd.DataFrame(references, columns=["reference", "genome", "length", "depth"]), folder / "references.tsv")
     write_table(corpus.table.loc[list(genomes)].reset_index(), folder / "genomes.tsv")
-    molecules = [
-        Molecule(codes, recipe.depths[genome], circular=not recipe.is_cut_down)
-        for genome, sequences in (repeat_regions(genomes) if recipe.is_cut_down else genomes).items()
-        for codes in sequences
-    ]
     with atomic(folder / READS) as partial:
-        simulate_reads(molecules, recipe.protocol, recipe.seed, partial)
+        _sequence(recipe, genomes, partial)
 
 
 def _numbered(contigs: list[Codes]) -> list[tuple[str, str]]:
@@ -106,11 +110,18 @@ def label_sample(recipe: Recipe, folder: Path, assembler: str, threads: int) -> 
     label_assembly(folder / assembler / ASSEMBLY, _genome_fastas(recipe, folder), folder / assembler, threads)
 
 
-def map_sample(folder: Path, assembler: str, mapping: str, threads: int) -> None:
-    reads, target = _reads(folder), folder / assembler
+def map_sample(recipe: Recipe, folder: Path, assembler: str, mapping: str, threads: int) -> None:
+    mapper, reads, target = mapping, _reads(folder), folder / assembler
     with scratch(target) as work:
-        mapper, mates = ("minimap2", [_unpaired(reads, work)]) if mapping == SINGLE_END else (mapping, reads)
-        map_reads(target / ASSEMBLY, mates, target / f"{mapping}.bam", mapper, threads)
+        if mapping == SINGLE_END:
+            mapper, reads = "minimap2", [_unpaired(reads, work)]
+        elif mapping == RESEQUENCED:
+            genomes = {
+                genome: [encode(bases) for _, bases in read_fasta(fasta)]
+                for genome, fasta in _genome_fastas(recipe, folder).items()
+            }
+            mapper, reads = "minimap2", _sequence(resequenced(recipe, assembler), genomes, work)
+        map_reads(target / ASSEMBLY, reads, target / f"{mapping}.bam", mapper, threads)
 
 
 def build_sample(recipe: Recipe, corpus: Corpus, folder: Path, threads: int) -> None:
@@ -131,7 +142,7 @@ def build_sample(recipe: Recipe, corpus: Corpus, folder: Path, threads: int) -> 
             label_sample(recipe, work, assembler, threads)
         for mapping in mappings:
             if not (work / assembler / f"{mapping}.bam.csi").exists():
-                map_sample(work, assembler, mapping, threads)
+                map_sample(recipe, work, assembler, mapping, threads)
     shutil.rmtree(work / READS)
     shutil.rmtree(work / GENOMES)
     recipe.write(work / RECIPE)
