@@ -5,8 +5,7 @@ process PREDICT_SCORE {
     label 'process_single'
 
     input:
-    tuple val(meta), path(evidence)
-    tuple val(contig_model), path(model_files, stageAs: 'contig_model')
+    tuple val(meta), path(evidence), path(breakpoints)
     path model, stageAs: 'model'
 
     output:
@@ -16,7 +15,7 @@ process PREDICT_SCORE {
     script:
     def args = task.ext.args ?: ''
     """
-    predict_score.py ${evidence} ${meta.id}.assembly.tsv --contig-model ${contig_model} \\
+    predict_score.py ${evidence} ./${breakpoints} ${meta.id}.assembly.tsv \\
         --sample=${shellQuote(meta.name)} ${model ? '--model model' : ''} ${args}
 
     cat <<-END_VERSIONS > versions.yml

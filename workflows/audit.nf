@@ -4,6 +4,7 @@ include { BOWTIE2_ALIGN   } from '../modules/bowtie2_align'
 include { MINIMAP2_ALIGN  } from '../modules/minimap2_align'
 include { GATHER_EVIDENCE } from '../modules/gather_evidence'
 include { PREDICT_CONTIGS } from '../modules/predict_contigs'
+include { PREDICT_CONTIGS as FIND_BREAKPOINTS } from '../modules/predict_contigs'
 include { PREDICT_RESMICO } from '../modules/predict_resmico'
 include { PREDICT_SCORE   } from '../modules/predict_score'
 include { PRODIGAL        } from '../modules/prodigal'
@@ -49,7 +50,9 @@ workflow AUDIT {
     }
     PREDICT_RESMICO(ch_methods.resmico, models.contigs)
     PREDICT_CONTIGS(ch_methods.evidence.map { meta, _fasta, _bams -> [meta] }.join(GATHER_EVIDENCE.out.evidence), models.contigs)
-    PREDICT_SCORE(GATHER_EVIDENCE.out.evidence, models.contigs, models.score)
+    // ResMiCo locates no breakpoint, so the score takes the default model's.
+    FIND_BREAKPOINTS(ch_methods.resmico.map { meta, _fasta, _bams -> [meta] }.join(GATHER_EVIDENCE.out.evidence), models.contigs)
+    PREDICT_SCORE(GATHER_EVIDENCE.out.evidence.join(PREDICT_CONTIGS.out.breakpoints.mix(FIND_BREAKPOINTS.out.breakpoints)), models.score)
 
     ch_bins = READ_SHEET.out.samples
         .filter { _meta, inputs -> inputs.bins }
