@@ -44,7 +44,7 @@ def small(tmp_path_factory):
     molecules.append(Molecule(encode(random_bases(rng, 3000)), 2, circular=False))
     reads = simulate_reads(molecules, Protocol(150, 350, 50), 1, folder)
     for name in ("assembly", "truth"):
-        map_reads(folder / f"{name}.fa", reads, folder / f"{name}.bam")
+        map_reads(folder / f"{name}.fa", reads, folder / f"{name}.bam", "bowtie2")
     return Small(
         contigs, folder / "assembly.fa", folder / "truth.fa", reads, folder / "assembly.bam", folder / "truth.bam"
     )

@@ -158,7 +158,7 @@ def test_embed_places_each_judged_contig(small, tmp_path):
     write_fasta(
         [*((f"c{at}", right[at : at + 2000]) for at in range(0, 20_000, 2000)), ("s", "ACGT")], tmp_path / "a.fa"
     )
-    map_reads(tmp_path / "a.fa", small.reads, tmp_path / "a.bam", threads=2)
+    map_reads(tmp_path / "a.fa", small.reads, tmp_path / "a.bam", "bowtie2", 2)
     table = embed_contigs(tmp_path / "a.fa", tmp_path / "a.bam", tmp_path)
     assert list(table[["umap_1", "umap_2", "embedding_128"]].notna().all(axis=1)) == [True] * 10 + [False]
     assert (tmp_path / "umap.png").read_bytes().startswith(b"\x89PNG")

@@ -25,7 +25,7 @@ MINIMAP2_FAULTS = {
 }
 
 
-def map_reads(fasta: Path, reads: Sequence[Path], bam: Path, mapper: str = "bowtie2", threads: int = 1) -> str:
+def map_reads(fasta: Path, reads: Sequence[Path], bam: Path, mapper: str = DEFAULT_MAPPER, threads: int = 1) -> str:
     """Write one run's reads (one file, or a pair) as a sorted, indexed BAM that keeps unmapped reads.
 
     Returns the mapper's log.

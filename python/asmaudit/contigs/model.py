@@ -12,7 +12,6 @@ from safetensors.numpy import load_file, save_file
 
 from asmaudit.contigs.features import Features, window_features
 from asmaudit.contigs.perceptron import Weights, logits, standardised
-from asmaudit.errors import AuditError
 from asmaudit.evidence.store import Evidence, Windows, longest_units
 from asmaudit.models import DEFAULT, open_model
 from asmaudit.parallel import ordered_map
@@ -137,8 +136,7 @@ def load_contig_model(choice: str | Path = DEFAULT) -> ContigModel:
     folder = open_model("contigs", choice).folder
 
     def trees(layout: str, role: str) -> lightgbm.Booster:
-        if not (path := folder / TREES.format(layout=layout, role=role)).exists():
-            raise AuditError(f"{choice}: is not a breakpoint model that this asmaudit trained")
+        path = folder / TREES.format(layout=layout, role=role)
         return lightgbm.Booster(model_str=gzip.decompress(path.read_bytes()).decode())
 
     calibrations = json.loads((folder / CALIBRATION).read_text())

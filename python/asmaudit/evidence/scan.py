@@ -32,7 +32,7 @@ from asmaudit.evidence.windows import MEASURE_NAMES, REACH, TILE, find_candidate
 from asmaudit.files import atomic
 from asmaudit.inputs.alignments import REMAP_HINT
 from asmaudit.inputs.assembly import Assembly
-from asmaudit.parallel import ordered_map
+from asmaudit.parallel import batched_by_size, ordered_map
 from asmaudit.progress import progress
 
 WINDOW = 1000 * TILE
@@ -60,18 +60,13 @@ class Scanned(NamedTuple):
 
 
 def _batches(lengths: np.ndarray) -> Iterator[list[Window]]:
-    """Long contigs are split and short ones grouped, so that threads get even shares."""
-    batch: list[Window] = []
-    size = 0
-    for contig, length in enumerate(lengths.tolist()):
-        for start in range(0, length, WINDOW):
-            batch.append(Window(contig, start, min(start + WINDOW, length)))
-            size += batch[-1].end - start
-            if size >= WINDOW:
-                yield batch
-                batch, size = [], 0
-    if batch:
-        yield batch
+    """Long contigs are split and short ones grouped."""
+    windows = (
+        Window(contig, start, min(start + WINDOW, length))
+        for contig, length in enumerate(lengths.tolist())
+        for start in range(0, length, WINDOW)
+    )
+    return batched_by_size(windows, lambda window: window.end - window.start, WINDOW)
 
 
 @dataclass(frozen=True)

@@ -18,16 +18,16 @@ from asmaudit.score.model import load_score_model
 from asmaudit.score.predict import consensus_qv
 from asmaudit.tables import OK, write_table
 from asmaudit.training.corpus import Corpus
-from asmaudit.training.dataset import genomes_of, read_cases
+from asmaudit.training.dataset import genomes_of, read_cases, read_genomes
 from asmaudit.training.fit_score import SCORED_DESIGNS, scorable_cases
-from asmaudit.training.metrics import Measure, figures, mean_error, r_squared
+from asmaudit.training.metrics import Measure, figures, figures_by_subset, mean_error, r_squared
 from asmaudit.training.simulated_bins import Part, draw_bin
 
 BINS_PER_GENOME = 4
 
 
 def refuse_seen_families(question: str, model: str | Path, genomes: pd.DataFrame, split: str) -> None:
-    seen = pd.read_csv(open_model(question, model).folder / "genomes.tsv", sep="\t", dtype=str)
+    seen = read_genomes(open_model(question, model).folder)
     if split == "test" and (shared := sorted(set(seen["family"]) & set(genomes["family"]))):
         raise AuditError(f"the model was trained on {shared[0]}, so that family cannot test it")
 
@@ -54,7 +54,7 @@ def evaluate_score(
             "sample": case.recipe.name,
             "assembler": case.assembler,
             "mapping": case.mapping,
-            "subset": "planted" if case.recipe.design == "planted" else "assembled",
+            "subset": case.origin,
             "n50": n50(case.evidence.contigs["length"]),
             **loaded.estimate(observed)._asdict(),
             "qv": consensus_qv(case.evidence),
@@ -67,15 +67,11 @@ def evaluate_score(
         for figure in ("score", "accuracy")
         for name, measure in (("mean error", mean_error), ("R2", r_squared))
     }
-    results = [
-        figure
-        for subset, rows in predictions.groupby("subset")
-        for figure in figures(str(subset), rows, "sample", measures)
-    ]
+    results = figures_by_subset(predictions, "sample", measures)
     # Alignment identities have two decimals, which cannot show a higher QV.
     with_errors = predictions[predictions["true_qv"].between(15, 40)]
-    for subset, rows in with_errors.groupby("subset"):
-        results += figures(f"{subset}, true QV 15-40", rows, "sample", {"qv mean error": mean_error("qv", "true_qv")})
+    with_errors = with_errors.assign(subset=with_errors["subset"] + ", true QV 15-40")
+    results += figures_by_subset(with_errors, "sample", {"qv mean error": mean_error("qv", "true_qv")})
     return write_evaluation(predictions, results, outdir)
 
 

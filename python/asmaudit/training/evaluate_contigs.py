@@ -17,7 +17,7 @@ from asmaudit.errors import AuditError, OutsideDomainError
 from asmaudit.models import DEFAULT
 from asmaudit.training.dataset import Case, genomes_of, read_cases
 from asmaudit.training.evaluate import refuse_seen_families, write_evaluation
-from asmaudit.training.metrics import Measure, figures
+from asmaudit.training.metrics import Measure, figures_by_subset
 from asmaudit.training.truth import nearest_breakpoints
 
 log = logging.getLogger(__name__)
@@ -92,9 +92,4 @@ def evaluate_contigs(
     if not tables:
         raise AuditError(f"{dataset}: has no {split} sample that this model can judge")
     predictions = pd.concat(tables, ignore_index=True)
-    measured = [
-        figure
-        for subset, rows in predictions.groupby("subset")
-        for figure in figures(str(subset), rows, "sample", CONTIG_MEASURES)
-    ]
-    return write_evaluation(predictions, measured, outdir)
+    return write_evaluation(predictions, figures_by_subset(predictions, "sample", CONTIG_MEASURES), outdir)

@@ -29,6 +29,10 @@ def figures(subset: str, rows: pd.DataFrame, group: str, measures: Mapping[str, 
     return results
 
 
+def figures_by_subset(rows: pd.DataFrame, group: str, measures: Mapping[str, Measure]) -> list[dict[str, Any]]:
+    return [figure for name, part in rows.groupby("subset") for figure in figures(str(name), part, group, measures)]
+
+
 def mean_error(estimate: str, truth: str, weight: str | None = None) -> Measure:
     return lambda rows: float(
         np.average((rows[estimate] - rows[truth]).abs(), weights=rows[weight] if weight else None)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from asmaudit.contigs.resmico.features import ALL_FEATURES, channels_of
-from asmaudit.contigs.resmico.predict import CHUNK, is_judged, thin_contigs
+from asmaudit.contigs.resmico.predict import CHUNK, judged, thin_contigs
 from asmaudit.evidence.sample import open_sample
 from asmaudit.files import atomic
 from asmaudit.tables import read_table, write_table
@@ -35,7 +35,7 @@ class Example:
 
 def _write_features(case: Case, folder: Path) -> None:
     with open_sample(case.assembly, [case.bam], folder, threads=1) as sample:
-        contigs = list(filter(is_judged, thin_contigs(sample, threads=1)))
+        contigs = judged(sample, thin_contigs(sample, threads=1))
         with (folder / "features.f16").open("wb") as store:
             for contig in contigs:
                 for start in range(0, contig.length, CHUNK):

@@ -9,7 +9,7 @@ from captum.attr import DeepLiftShap
 
 from asmaudit.contigs.resmico.features import channels_of
 from asmaudit.contigs.resmico.model import ResmicoModel
-from asmaudit.contigs.resmico.predict import check_inserts, embed_chunks, is_judged, thin_contigs
+from asmaudit.contigs.resmico.predict import check_inserts, embed_chunks, judged, thin_contigs
 from asmaudit.contigs.results import SHORTEST_CONTIG
 from asmaudit.errors import AuditError
 from asmaudit.evidence.sample import OpenSample
@@ -28,8 +28,8 @@ def shap_importance(
 
     The paper explains as many misassembled contigs as correct ones. With no labels, the highest scores stand in.
     """
-    contigs = list(filter(is_judged, thin_contigs(sample, threads)))
     check_inserts(sample, model)
+    contigs = judged(sample, thin_contigs(sample, threads))
     places = [(contig, start) for contig in contigs for start in range(0, contig.length - WINDOW + 1, WINDOW)]
     if len(places) < 2:
         raise AuditError(f"{sample.assembly.path}: has too few contigs that are long and deep enough to explain")

@@ -1,8 +1,8 @@
 """Scoring contigs as ResMiCo does: in chunks of 20 kb, of which the worst counts."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +12,12 @@ import torch
 from asmaudit.contigs.resmico.features import Thinned, thin
 from asmaudit.contigs.resmico.model import ResmicoModel
 from asmaudit.contigs.resmico.network import EMBEDDING, RECEPTIVE_FIELD, STRIDE, Network, output_length
-from asmaudit.contigs.results import LOWEST_DEPTH, SHORTEST_CONTIG, ContigResults, contig_table, statuses
+from asmaudit.contigs.results import ContigResults, contig_table, statuses
 from asmaudit.errors import OutsideDomainError
 from asmaudit.evidence.sample import OpenSample
-from asmaudit.parallel import ordered_map
+from asmaudit.parallel import batched_by_size, ordered_map
 from asmaudit.progress import progress
-from asmaudit.tables import BED_COLUMNS
+from asmaudit.tables import BED_COLUMNS, OK
 
 CHUNK, CHUNK_STEP, SHORTEST_LAST_CHUNK = 20_000, 19_500, 5000
 FLAG_SCORE = 0.8
@@ -57,22 +57,13 @@ def thin_contigs(sample: OpenSample, threads: int) -> list[Thinned]:
         return list(progress(thinned, "Thinning reads", count))
 
 
-def is_judged(contig: Thinned) -> bool:
-    return contig.length >= SHORTEST_CONTIG and contig.depth >= LOWEST_DEPTH
+def contig_rows(sample: OpenSample, contigs: list[Thinned]) -> pd.DataFrame:
+    depths = [contig.depth for contig in contigs]
+    return pd.DataFrame({"contig": sample.assembly.names, "length": sample.assembly.lengths, "depth": depths})
 
 
-def _batches(contigs: list[Thinned]) -> Iterator[list[Chunk]]:
-    batch: list[Chunk] = []
-    size = 0
-    for contig in filter(is_judged, contigs):
-        for start, end in chunk_ranges(contig.length):
-            batch.append(Chunk(contig, start, end))
-            size += end - start
-            if size >= BATCH_BASES:
-                yield batch
-                batch, size = [], 0
-    if batch:
-        yield batch
+def judged(sample: OpenSample, contigs: list[Thinned]) -> list[Thinned]:
+    return list(compress(contigs, statuses(contig_rows(sample, contigs)) == OK))
 
 
 @torch.inference_mode()
@@ -103,8 +94,8 @@ class Scored:
 
 def score_contigs(sample: OpenSample, model: ResmicoModel, device: torch.device, threads: int = 1) -> Scored:
     """Runs on `threads` of its own, so PyTorch should be held to one."""
-    contigs = thin_contigs(sample, threads)
     check_inserts(sample, model)
+    contigs = thin_contigs(sample, threads)
     network = model.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     @torch.inference_mode()
@@ -115,14 +106,14 @@ def score_contigs(sample: OpenSample, model: ResmicoModel, device: torch.device,
 
     scores, chunks = np.zeros(len(contigs)), np.zeros((len(contigs), 1), np.float32)
     embeddings = np.zeros((len(contigs), EMBEDDING), np.float32)
-    batches = list(_batches(contigs))
+    pieces = (Chunk(contig, *span) for contig in judged(sample, contigs) for span in chunk_ranges(contig.length))
+    batches = list(batched_by_size(pieces, lambda chunk: chunk.end - chunk.start, BATCH_BASES))
     with closing(ordered_map(run, batches, threads)) as results:
         for numbers, chunk_scores, embedded in progress(results, "Running ResMiCo", len(batches)):
             np.maximum.at(scores, numbers, chunk_scores)
             np.add.at(embeddings, numbers, embedded)
             np.add.at(chunks, numbers, 1)
-    rows = pd.DataFrame({"contig": sample.assembly.names, "length": sample.assembly.lengths})
-    rows["depth"] = [contig.depth for contig in contigs]
+    rows = contig_rows(sample, contigs)
     table = contig_table(rows, scores, FLAG_SCORE, statuses(rows))
     return Scored(
         ContigResults(table, pd.DataFrame(columns=BED_COLUMNS)), embeddings / np.where(chunks, chunks, np.nan)
