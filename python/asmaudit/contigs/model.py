@@ -86,6 +86,7 @@ class Scorer:
             rows = matrix[is_open]
             margin[is_open] = (margin[is_open] + margins(self.finder, rows)) / 2
             nearness[is_open], kind[is_open] = margins(self.locator, rows), margins(self.classifier, rows).argmax(1)
+            nearness += margin / 2
         places = {"contig": windows.contigs, "position": windows.positions}
         return pd.DataFrame(places | {"margin": margin, "nearness": nearness, "kind": kind})
 

@@ -16,7 +16,7 @@ from asmaudit.tables import read_bed, read_contigs, write_table
 log = logging.getLogger(__name__)
 
 # Above the 0.5 of a flag, because a needless cut costs contiguity.
-CUT_PROBABILITY = 0.7
+CUT_PROBABILITY = 0.6
 KEPT, CUT, DROPPED = "kept", "cut", "dropped"
 
 

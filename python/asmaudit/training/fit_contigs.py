@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import lightgbm
 import numpy as np
@@ -26,7 +26,7 @@ from asmaudit.evidence.store import Evidence, Library
 from asmaudit.training.dataset import ASSEMBLED, Case
 from asmaudit.training.fit_perceptron import fit_perceptron
 from asmaudit.training.labels import SHORTEST_LABELLED
-from asmaudit.training.recipes import REJOINED
+from asmaudit.training.recipes import REJOINED, RESEQUENCED
 from asmaudit.training.truth import nearest_breakpoints
 
 log = logging.getLogger(__name__)
@@ -39,6 +39,7 @@ SOUND_FROM = 1000
 MADE_UP_WEIGHT = 0.4
 # A rejoined assembly repeats most of the real one's sound windows, so a share of them will do.
 REJOINED_SOUND_SHARE = 0.3
+FOLDS, FEWEST_SAMPLES_TO_FOLD = 2, 6
 MOST_TREES = {"finder": 600, "locator": 200, "classifier": 60}
 PARAMETERS = {
     "objective": "binary",
@@ -59,7 +60,7 @@ View = tuple[Case, Evidence]
 
 @dataclass(frozen=True)
 class Examples:
-    """Windows: their features, and in `truth` their `distance` to a breakpoint, its `kind`, and their `origin`."""
+    """Windows: their features, and in `truth` their `distance` to a breakpoint, its `kind`, `origin` and `sample`."""
 
     names: list[str]
     matrix: np.ndarray
@@ -68,6 +69,10 @@ class Examples:
     def dataset(self, rows: pd.Series, labels: pd.Series, weights: np.ndarray | None = None) -> lightgbm.Dataset:
         weight = None if weights is None else weights[rows]
         return lightgbm.Dataset(self.matrix[rows], labels[rows].to_numpy(), weight=weight, feature_name=self.names)
+
+    def without(self, samples: list[str]) -> Self:
+        rows = ~self.truth["sample"].isin(samples)
+        return replace(self, matrix=self.matrix[rows], truth=self.truth[rows])
 
     def _within(self, reach: int) -> tuple[pd.Series, pd.Series, np.ndarray]:
         """The rows to use, all rows' labels, and their weights."""
@@ -108,7 +113,8 @@ def _examples(views: list[View], split: str, rng: np.random.Generator) -> Exampl
     for case, evidence in views:
         is_labelled = evidence.contigs["length"].to_numpy() >= SHORTEST_LABELLED
         for windows in evidence.windows():
-            truth = nearest_breakpoints(case, windows.contigs, windows.positions).assign(origin=case.origin)
+            truth = nearest_breakpoints(case, windows.contigs, windows.positions)
+            truth = truth.assign(origin=case.origin, sample=case.recipe.name)
             is_drawn = rng.random(len(truth)) < (REJOINED_SOUND_SHARE if case.origin == REJOINED else 1)
             kept = is_labelled[windows.contigs] & (is_drawn | (truth["distance"] <= SAME_EVENT).to_numpy())
             features = window_features(windows, evidence)
@@ -122,25 +128,30 @@ def _examples(views: list[View], split: str, rng: np.random.Generator) -> Exampl
     return Examples(names, np.vstack(matrices), pd.concat(truths, ignore_index=True))
 
 
-def _calibrate(scorer: Scorer, views: list[View], threads: int) -> Scorer:
-    """Scale the peaks' margins so that the contigs' labels are likeliest, on families that the fit has not seen."""
+def _labelled_peaks(scorer: Scorer, views: list[View], threads: int) -> list[pd.DataFrame]:
+    """Of the cases that are like users': not rejoined, and mapped with the reads that built them."""
     tables = []
-    for number, (case, evidence) in enumerate(view for view in views if view[0].origin != REJOINED):
+    for case, evidence in views:
+        if case.origin == REJOINED or case.mapping == RESEQUENCED:
+            continue
         peaks = scorer.peaks(evidence, threads)
         contigs = evidence.contigs.iloc[peaks["contig"]]
         is_wrong = contigs["contig"].isin(case.labels("breakpoints")["contig"]).to_numpy()
         worth = 1 if case.origin == ASSEMBLED else MADE_UP_WEIGHT
-        tables.append(
-            peaks.assign(case=number, is_wrong=is_wrong, worth=worth)[contigs["length"].to_numpy() >= SHORTEST_CONTIG]
-        )
-    peaks = pd.concat(tables)
+        tables.append(peaks.assign(is_wrong=is_wrong, worth=worth)[contigs["length"].to_numpy() >= SHORTEST_CONTIG])
+    return tables
+
+
+def _calibrate(scorer: Scorer, cases: list[pd.DataFrame]) -> Scorer:
+    """Scale the margins so that the contigs' labels are likeliest. `cases` are peaks of samples new to their scorer."""
+    peaks = pd.concat(table.assign(case=number) for number, table in enumerate(cases))
     groups = peaks.groupby(["case", "contig"])
     owners, labels = groups.ngroup().to_numpy(), groups[["is_wrong", "worth"]].first()
 
     def cost(scaling: np.ndarray) -> float:
         hazards = np.bincount(owners, np.logaddexp(0, scaling[0] * peaks["margin"] + scaling[1]))
         misfits = np.where(labels["is_wrong"], -np.log(1e-9 - np.expm1(-hazards)), hazards)
-        # A weak pull towards no scaling, which decides when the validation samples are few.
+        # A weak pull towards no scaling, which decides when the samples are few.
         return float(misfits @ labels["worth"] + 4 * (scaling[0] - 1) ** 2 + scaling[1] ** 2)
 
     slope, intercept = minimize(cost, [1, 0]).x
@@ -165,14 +176,26 @@ def _fit_scorer(train: list[View], validation: list[View], start: Scorer | None,
         log.info("The %s keeps %d rounds", role, trees.best_iteration)
         return trees
 
+    def finders(examples: Examples) -> dict[str, Any]:
+        return {
+            "perceptron": fit_perceptron(*examples.for_perceptron(), start.perceptron if start else None, seed),
+            "finder": boost("finder", examples.for_finder(), validating.for_finder(), extra_trees=True),
+        }
+
     kinds = {"objective": "multiclass", "num_class": len(KINDS), "learning_rate": 0.15}
     scorer = Scorer(
-        fit_perceptron(*training.for_perceptron(), start.perceptron if start else None, seed),
-        boost("finder", training.for_finder(), validating.for_finder(), extra_trees=True),
-        boost("locator", training.for_locator(), validating.for_locator(), learning_rate=0.06),
-        boost("classifier", training.for_classifier(), validating.for_classifier(), **kinds),
+        **finders(training),
+        locator=boost("locator", training.for_locator(), validating.for_locator()),
+        classifier=boost("classifier", training.for_classifier(), validating.for_classifier(), **kinds),
     )
-    return _calibrate(scorer, validation, threads)
+    # Communities differ twofold in how often the same signs mean a misassembly, so a few cannot set the scale.
+    peaks = _labelled_peaks(scorer, validation, threads)
+    samples = sorted(set(training.truth["sample"][training.truth["distance"] <= AT_BREAKPOINT]))
+    for fold in range(FOLDS if len(samples) >= FEWEST_SAMPLES_TO_FOLD else 0):
+        held_out = list(np.random.default_rng(seed).permutation(samples)[fold::FOLDS])
+        views = [view for view in train if view[0].recipe.name in held_out]
+        peaks += _labelled_peaks(replace(scorer, **finders(training.without(held_out))), views, threads)
+    return _calibrate(scorer, peaks)
 
 
 def fit_contig_model(

@@ -17,7 +17,8 @@ from asmaudit.contigs.resmico.predict import chunk_ranges, embed_chunks
 from asmaudit.errors import AuditError
 from asmaudit.parallel import ordered_map
 from asmaudit.training.dataset import Case
-from asmaudit.training.resmico_examples import MAPPINGS, Example, read_examples
+from asmaudit.training.recipes import END_TO_END
+from asmaudit.training.resmico_examples import Example, read_examples
 
 log = logging.getLogger(__name__)
 
@@ -117,6 +118,6 @@ def fit_resmico(
             log.info("Epoch %d: validation AUPRC %.3f", epoch, auprc)
             if auprc > best_auprc:
                 best, best_auprc = copy.deepcopy(network), auprc
-    inserts = [case.evidence.summary.main_library.insert_median for case in cases[0] if case.mapping in MAPPINGS]
+    inserts = [case.evidence.summary.main_library.insert_median for case in cases[0] if case.mapping in END_TO_END]
     limits = [int(0.9 * min(inserts)), int(1.1 * max(inserts)), *(start.inserts if start else [])]
     return ResmicoModel(best.cpu(), features, (min(limits), max(limits))), best_auprc

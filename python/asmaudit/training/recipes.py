@@ -20,6 +20,7 @@ SINGLE_END = "single-end"
 REJOINED = "rejoined"
 # A mapping of new reads from another library, which costs a small part of what a new assembly does.
 RESEQUENCED = "minimap2-resequenced"
+END_TO_END = ("bowtie2", "bowtie2-defaults")
 # Every assembly is mapped with minimap2, which costs little, and with one of these in turn.
 SECOND_MAPPINGS = ("bowtie2", "bowtie2-defaults", "bwa", "bowtie2-defaults", SINGLE_END, "bowtie2-local", "bowtie2")
 # metaSPAdes has a quarter of the turns, because it makes a quarter as many errors in an hour.
@@ -128,6 +129,12 @@ def _draw_community(genomes: pd.DataFrame, species: int, mixed: int, rng: np.ran
     return members + (_draw_species(others, species - mixed, rng) if len(others) else [])
 
 
+def _for_training(mappings: list[str], index: int) -> list[str]:
+    """End-to-end alignments hide the clips that the others show, so they are the hardest to learn."""
+    end_to_end = [] if set(mappings) & set(END_TO_END) else [END_TO_END[index % len(END_TO_END)]]
+    return [*mappings, *end_to_end, RESEQUENCED]
+
+
 def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) -> Recipe:
     """The recipe depends only on these arguments, so a data set can be extended or rebuilt in any order."""
     name = f"{split}-{design}-{index:03d}"
@@ -149,7 +156,7 @@ def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) 
         # Bowtie2 would double the cost of a sample, so it maps only some of the rejoined assemblies.
         assemblies[REJOINED] = [second_mapping if index % 3 == 0 else "minimap2"]
         if split == "train":
-            assemblies = {name: [*mappings, RESEQUENCED] for name, mappings in assemblies.items()}
+            assemblies = {name: _for_training(mappings, index) for name, mappings in assemblies.items()}
     elif design == "kmers":
         members = _draw_community(genomes, 8, 2, rng)
         depths = np.clip(rng.lognormal(np.log(6), 1, len(members)), 2, 30)

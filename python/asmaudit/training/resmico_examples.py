@@ -11,8 +11,8 @@ from asmaudit.evidence.sample import open_sample
 from asmaudit.files import atomic
 from asmaudit.tables import read_table, write_table
 from asmaudit.training.dataset import Case
+from asmaudit.training.recipes import END_TO_END
 
-MAPPINGS = ("bowtie2", "bowtie2-defaults")
 _CHANNELS = len(channels_of(ALL_FEATURES))
 
 
@@ -46,7 +46,7 @@ def _write_features(case: Case, folder: Path) -> None:
 
 def read_examples(case: Case) -> list[Example]:
     """None, unless Bowtie2 mapped the case end to end."""
-    if case.mapping not in MAPPINGS:
+    if case.mapping not in END_TO_END:
         return []
     folder = case.bam.with_suffix(".resmico")
     if not folder.exists():
