@@ -16,17 +16,20 @@ from asmaudit.tables import read_bed, read_table, write_table
 from asmaudit.training.corpus import read_corpus
 from asmaudit.training.dataset import Case, cases_in
 from asmaudit.training.evaluate_contigs import CONTIG_MEASURES, labelled_rows, ranking
-from asmaudit.training.metrics import Measure, figures
+from asmaudit.training.metrics import Measure, figures_by_subset
 from asmaudit.training.recipes import read_recipe
 from asmaudit.training.simulate import simulate
 
 FROZEN = Path(__file__).with_name("frozen")
-OURS, THEIRS = ranking(average_precision_score, "probability"), ranking(average_precision_score, RESMICO)
-WITH_MINIMAP2 = ranking(average_precision_score, "minimap2")
-COMPARISONS: dict[str, Measure] = {
+OURS, THEIRS, WITH_MINIMAP2 = (
+    ranking(average_precision_score, column) for column in ("probability", RESMICO, "minimap2")
+)
+MEASURES: dict[str, Measure] = {
+    **{name: measure for name, measure in CONTIG_MEASURES.items() if name != "AUROC"},
     "AUPRC of ResMiCo": THEIRS,
+    "AUPRC with minimap2": WITH_MINIMAP2,
     "gain over ResMiCo": lambda rows: OURS(rows) - THEIRS(rows),
-    "gain from minimap2": lambda rows: WITH_MINIMAP2(rows) - OURS(rows),
+    "gain over ResMiCo with minimap2": lambda rows: WITH_MINIMAP2(rows) - THEIRS(rows),
 }
 
 
@@ -42,19 +45,23 @@ def rows_of(case: Case, model: str, threads: int) -> pd.DataFrame:
     return labelled_rows(case, ContigResults(read_table(folder / "contigs.tsv"), read_bed(folder / "breakpoints.bed")))
 
 
-def _subsets(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    groups = [
-        rows["assembler"].str.partition("-")[0],
-        pd.cut(rows["length"], [0, 1999, 4999, 19_999, 2**40], labels=["1-2 kb", "2-5 kb", "5-20 kb", "20 kb or more"]),
-        rows["sample"],
-    ]
-    return {"all": rows} | {str(name): part for group in groups for name, part in rows.groupby(group)}
+def _in_subsets(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each row once for each subset that it is in."""
+    lengths = pd.cut(rows["length"], [0, 1999, 4999, 19_999, 2**40], labels=["1-2 kb", "2-5 kb", "5-20 kb", "20+ kb"])
+    subsets = ["all", rows["assembler"].str.partition("-")[0], lengths.astype(str)]
+    return pd.concat(rows.assign(subset=subset) for subset in subsets)
 
 
 def main(
-    genomes: Path, genome_dir: Path, dataset: Path, model: str = DEFAULT, build: bool = True, threads: int = 1
+    genomes: Path,
+    genome_dir: Path,
+    dataset: Path,
+    model: str = DEFAULT,
+    build: bool = True,
+    clean: bool = True,
+    threads: int = 1,
 ) -> None:
-    """With --no-build, only the communities that DATASET already holds are measured."""
+    """With --no-build, only the communities that DATASET already holds are measured. --no-clean skips `repair`."""
     corpus, recipes = read_corpus(genomes, genome_dir), [read_recipe(path) for path in sorted(FROZEN.glob("*.json"))]
     recipes = [recipe for recipe in recipes if build or (dataset / recipe.name).exists()]
     simulate(recipes, corpus, dataset, threads)
@@ -66,22 +73,21 @@ def main(
         tables.append(
             rows_of(case, model, threads).assign(**{name: rows["probability"] for name, rows in others.items()})
         )
-        sources = {genome: corpus.path(genome) for genome in recipe.depths}
-        folder = results_folder(case, model, threads)
-        cleanings[recipe.name] = measure_cleaning(case.assembly, folder, case.assembly.parent, sources, threads)
+        if clean:
+            sources = {genome: corpus.path(genome) for genome in recipe.depths}
+            folder = results_folder(case, model, threads)
+            cleanings[recipe.name] = measure_cleaning(case.assembly, folder, case.assembly.parent, sources, threads)
     rows = pd.concat(tables, ignore_index=True)
     write_table(rows, dataset / "predictions.tsv")
-    measured = [
-        row
-        for name, part in _subsets(rows).items()
-        for row in figures(name, part, "sample", CONTIG_MEASURES | COMPARISONS)
-    ]
-    write_table(pd.DataFrame(measured), dataset / "figures.tsv")
-    print(pd.DataFrame(measured).query("subset == 'all'").to_string(index=False))
-    print(pd.DataFrame(measured).pivot(index="subset", columns="measure", values="value").to_string())
-    bands = pd.cut(rows["probability"], [0, 0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 1], include_lowest=True)
-    print(rows.groupby(bands).agg(contigs=("label", "size"), predicted=("probability", "mean"), true=("label", "mean")))
-    print(pd.DataFrame(cleanings).assign(total=lambda table: table.sum(axis=1)).round(1).to_string())
+    measured = pd.DataFrame(figures_by_subset(_in_subsets(rows), "sample", MEASURES))
+    write_table(measured, dataset / "figures.tsv")
+    print(measured.to_string(index=False))
+    for mapper, column in (("Bowtie2", "probability"), ("minimap2", "minimap2")):
+        print(mapper, rows.groupby("sample")[["label", column]].sum().round(1), sep="\n")
+        bands = pd.cut(rows[column], [0, 0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 1], include_lowest=True)
+        print(rows.groupby(bands).agg(contigs=("label", "size"), predicted=(column, "mean"), true=("label", "mean")))
+    if clean:
+        print(pd.DataFrame(cleanings).assign(total=lambda table: table.sum(axis=1)).round(1).to_string())
 
 
 if __name__ == "__main__":

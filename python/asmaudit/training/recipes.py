@@ -15,7 +15,7 @@ from asmaudit.training.sequencing import Protocol
 
 FORMAT_VERSION = 1
 RECIPE = "recipe.json"
-DESIGNS = ("repeats", "planted", "isolate", "community", "benchmark", "kmers")
+DESIGNS = ("repeats", "planted", "isolate", "community", "shallow", "benchmark", "kmers")
 SINGLE_END = "single-end"
 REJOINED = "rejoined"
 # A mapping of new reads from another library, which costs a small part of what a new assembly does.
@@ -41,6 +41,9 @@ BENCHMARK_ASSEMBLERS = (
     *("megahit", "metaspades", "metaspades-default", "megahit-min-count-1"),
     *("megahit-min-count-1", "metaspades-contigs", "metaspades", "megahit"),
 )
+# In a large community, k-mers of 21 are shared by chance, and MEGAHIT joins shallow genomes at them.
+# With k-mers of 17, it does so in a community that costs a fiftieth as much.
+SHALLOW_ASSEMBLER = "megahit.k17-29-57-85"
 READ_LENGTHS = {100: 0.2, 125: 0.1, 150: 0.55, 250: 0.15}
 RESEQUENCED_READ_LENGTHS = {75: 0.1, 100: 0.2, 150: 0.25, 250: 0.45}
 KMER_SETTINGS = (
@@ -140,7 +143,7 @@ def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) 
     name = f"{split}-{design}-{index:03d}"
     rng = np.random.default_rng([seed, zlib.crc32(name.encode())])
     genomes = corpus.table.query("kind == 'genome' and status == 'complete' and split == @split")
-    if design in ("isolate", "community"):
+    if design in ("isolate", "community", "shallow"):
         # Assembly time grows with length, and these designs assemble whole genomes.
         genomes = genomes[genomes["total_length"] < 3_200_000]
     if genomes.empty:
@@ -169,6 +172,10 @@ def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) 
     elif design == "community":
         members = _draw_community(genomes, 4, 1 + index % 2, rng)
         depths = np.minimum(rng.lognormal(np.log(5), 0.8, len(members)), 25)
+    elif design == "shallow":
+        members = _draw_species(genomes, 3, rng)
+        depths = rng.uniform(2, 3.5, len(members))
+        assemblies = {SHALLOW_ASSEMBLER: ["minimap2", END_TO_END[index % len(END_TO_END)]]}
     elif design == "isolate":
         members = _draw_species(genomes, 1, rng)
         depths = rng.uniform(8, 30, 1)
