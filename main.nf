@@ -1,6 +1,6 @@
 #!/usr/bin/env nextflow
 
-include { contigModel ; existing ; oneOf ; readJson } from './modules/files'
+include { binModel ; contigModel ; existing ; oneOf ; readJson } from './modules/files'
 include { UNPACK_DEMO } from './modules/unpack_demo'
 include { AUDIT       } from './workflows/audit'
 
@@ -8,9 +8,13 @@ def modelFolder(parameter, value) {
     return value == 'default' ? [] : existing(parameter, value)
 }
 
+def methodOf(folder) {
+    def card = folder.resolve('card.json')
+    return card.exists() ? readJson(card).method : null
+}
+
 def isResmico(name, path) {
-    def card = path ? path.resolve('card.json') : null
-    return name == 'resmico' || (card && (!path.isDirectory() || (card.exists() && readJson(card).method == 'resmico')))
+    return name == 'resmico' || (path && (!path.isDirectory() || methodOf(path) == 'resmico'))
 }
 
 workflow {
@@ -20,10 +24,17 @@ workflow {
     if (uses_resmico && mapper != 'bowtie2') {
         error("ResMiCo knows only Bowtie2's alignments: leave out --mapper, or use the default contig model")
     }
+    def bin_model = binModel('bin_model', params.bin_model)
+    def uses_deepcheck = bin_model[0] == 'deepcheck' || (bin_model[1] && methodOf(bin_model[1]) == 'deepcheck')
+    def database = params.database ?: (uses_deepcheck ? System.getenv('CHECKM2DB') : null)
+    if (uses_deepcheck != (database as boolean)) {
+        error("DeepCheck needs --database, or CHECKM2DB, and no other bin model takes it. See docs/deepcheck.md.")
+    }
     def models = [
         contigs: contig_model,
         uses_resmico: uses_resmico,
-        bins: modelFolder('bin_model', params.bin_model),
+        bins: bin_model,
+        database: database ? existing('database', database) : [],
         score: modelFolder('score_model', params.score_model),
     ]
     if (params.input) {

@@ -15,11 +15,12 @@ def main(
     hits: Path,
     diamond_options: Annotated[list[str] | None, typer.Argument()] = None,
     model: str = DEFAULT,
+    database: Path | None = None,
     threads: int = 1,
 ) -> None:
-    from asmaudit.bins.search import DATABASE, search_proteins
+    from asmaudit.bins.search import search_for, search_proteins
 
-    search_proteins(proteins, open_model("bins", model).folder / DATABASE, hits, threads, diamond_options or ())
+    search_proteins(proteins, search_for(open_model("bins", model), database), hits, threads, diamond_options or ())
 
 
 if __name__ == "__main__":

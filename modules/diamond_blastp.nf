@@ -4,7 +4,8 @@ process DIAMOND_BLASTP {
 
     input:
     tuple val(meta), path(proteins)
-    path model, stageAs: 'model'
+    tuple val(bin_model), path(model_files, stageAs: 'bin_model')
+    path database, stageAs: 'database.dmnd'
 
     output:
     tuple val(meta), path("${meta.id}.hits.tsv"), emit: hits
@@ -13,7 +14,8 @@ process DIAMOND_BLASTP {
     script:
     def args = task.ext.args ?: ''
     """
-    search_proteins.py ${proteins} ${meta.id}.hits.tsv ${model ? '--model model' : ''} --threads ${task.cpus} -- ${args}
+    search_proteins.py ${proteins} ${meta.id}.hits.tsv --model ${bin_model} \\
+        ${database ? '--database database.dmnd' : ''} --threads ${task.cpus} -- ${args}
 
     cat <<-END_VERSIONS > versions.yml
     "${task.process}":

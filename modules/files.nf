@@ -21,3 +21,7 @@ def oneOf(parameter, value, choices) {
 def contigModel(parameter, value) {
     return value in [null, 'default', 'resmico'] ? [value, []] : ['contig_model', existing(parameter, value)]
 }
+
+def binModel(parameter, value) {
+    return value in ['default', 'deepcheck'] ? [value, []] : ['bin_model', existing(parameter, value)]
+}

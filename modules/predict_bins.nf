@@ -4,7 +4,7 @@ process PREDICT_BINS {
 
     input:
     tuple val(meta), path(statistics), path(hits)
-    path model, stageAs: 'model'
+    tuple val(bin_model), path(model_files, stageAs: 'bin_model')
 
     output:
     tuple val(meta), path("${meta.id}.bins.tsv"), emit: bins
@@ -13,7 +13,7 @@ process PREDICT_BINS {
     script:
     def args = task.ext.args ?: ''
     """
-    predict_bins.py ${statistics} ${hits} ${meta.id}.bins.tsv ${model ? '--model model' : ''} --threads ${task.cpus} ${args}
+    predict_bins.py ${statistics} ${hits} ${meta.id}.bins.tsv --model ${bin_model} --threads ${task.cpus} ${args}
 
     cat <<-END_VERSIONS > versions.yml
     "${task.process}":

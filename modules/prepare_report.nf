@@ -6,7 +6,7 @@ process PREPARE_REPORT {
     path results, stageAs: 'results/*'
     path recorded, stageAs: 'versions/*.yml'
     tuple val(contig_model), path(model_files, stageAs: 'contig_model')
-    path bin_model, stageAs: 'bin_model'
+    tuple val(bin_model), path(bin_model_files, stageAs: 'bin_model')
     path score_model, stageAs: 'score_model'
 
     output:
@@ -19,7 +19,7 @@ process PREPARE_REPORT {
     """
     prepare_report.py ${plan} results versions content ${args} \\
         --contig-model ${contig_model} \\
-        ${bin_model ? '--bin-model bin_model' : ''} \\
+        --bin-model ${bin_model} \\
         ${score_model ? '--score-model score_model' : ''}
 
     cat <<-END_VERSIONS > versions.yml

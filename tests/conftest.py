@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from asmaudit.bins.database import FILE_NAME
+from asmaudit.bins.proteins import RESIDUES
 from asmaudit.inputs.bases import encode
 from asmaudit.inputs.fasta import read_fasta, write_fasta
 from asmaudit.mapping import map_reads
 from asmaudit.training.sequencing import Molecule, Protocol, simulate_reads
-from helpers import ROOT, asmaudit, random_bases
+from helpers import ROOT, asmaudit, random_bases, run
 
 
 @dataclass
@@ -77,3 +79,30 @@ def full_run(tmp_path_factory, small, bins):
     mates = [word for mate in small.reads for word in ("--reads", mate)]
     asmaudit("run", "--assembly", small.fasta, *mates, "--bins", bins, "--sample", "plain", "--outdir", outdir)
     return outdir
+
+
+@dataclass
+class SmallDeepCheck:
+    model: Path
+    database: Path
+    bins: Path
+    options: list
+
+
+@pytest.fixture(scope="session")
+def deepcheck(tmp_path_factory):
+    """A narrow DeepCheck trained on two random proteomes and a database of them, with bins of known quality."""
+    folder, rng = tmp_path_factory.mktemp("deepcheck"), np.random.default_rng(0)
+    proteins = [(f"p{number}", "".join(rng.choice(list(RESIDUES), 150))) for number in range(200)]
+    write_fasta(((f"UniRef100_{name}~K{name[1:]:0>5}", text) for name, text in proteins), folder / "ko.faa")
+    run("diamond", "makedb", "--in", folder / "ko.faa", "--db", folder / FILE_NAME)
+    for name in ("a", "b"):
+        write_fasta(proteins, folder / f"{name}.faa.gz")
+    (folder / "m.tsv").write_text("id\tfamily\tkind\tsplit\na\ta\tproteome\ttrain\nb\tb\tproteome\tvalidation\n")
+    bins = {"whole": proteins, "half": proteins[::2], "doubled": proteins + proteins[::4], "twice": proteins * 2}
+    for name, records in (bins | {"empty": []}).items():
+        write_fasta(records, folder / f"bins/{name}.faa")
+    options = ["--model", "deepcheck", "--genomes", folder / "m.tsv", "--genome-dir", folder, "--threads", 1]
+    options += ["--database", folder / FILE_NAME, "--workdir", folder / "work", "--width", 4]
+    asmaudit("train", "bins", *options, "--bins", 20_000, "--outdir", folder / "model")
+    return SmallDeepCheck(folder / "model", folder / FILE_NAME, folder / "bins", options)

@@ -3,8 +3,12 @@ import pandas as pd
 import pytest
 
 from asmaudit.audit import audit_bins
+from asmaudit.bins.genes import call_genes
 from asmaudit.bins.predict import assign_tiers
+from asmaudit.errors import AuditError
+from asmaudit.inputs.bases import decode, encode, reverse_complement
 from asmaudit.inputs.fasta import read_fasta, write_fasta
+from asmaudit.interpret import explain_bins
 from asmaudit.tables import read_table
 from helpers import asmaudit, random_bases
 
@@ -17,7 +21,9 @@ def table(tmp_path_factory, genomes, bins):
     write_fasta([("c", genome), ("d", genomes["H_pylori_Puno120"][:500_000])], folder / "mixed.fa")
     write_fasta([("c", random_bases(np.random.default_rng(0), 150_000))], folder / "random.fa")
     write_fasta([("c", "ACGT")], folder / "tiny.fa")
-    write_fasta([("c", "MKLEEFPQ")], folder / "protein.faa")
+    write_fasta([("c", "MKLEE-PQ")], folder / "aligned.faa")
+    genes = call_genes(bases for _, bases in read_fasta(bins / "part.1.fa.gz")).genes
+    write_fasta((("same name", f"{gene.protein.lower()}*") for gene in genes), folder / "protein.fa")
     write_fasta([("c", "ACGT"), ("c", "ACGT")], folder / "twice.fa")
     shuffled = [(name, bases.lower()) for name, bases in read_fasta(bins / "part.1.fa.gz")][::-1]
     write_fasta(shuffled, folder / "007.fa")
@@ -38,7 +44,13 @@ def test_estimates_are_near_the_truth(table, name, completeness, contamination, 
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("empty", "is empty"), ("tiny", "marker"), ("random", "marker"), ("protein", "protein"), ("twice", "duplicate")],
+    [
+        ("empty", "is empty"),
+        ("tiny", "marker"),
+        ("random", "marker"),
+        ("aligned", "not an amino acid"),
+        ("twice", "duplicate"),
+    ],
 )
 def test_a_bad_bin_has_a_status_and_no_figure(table, name, cause):
     assert cause in table.at[name, "status"]
@@ -49,6 +61,39 @@ def test_contig_order_case_and_batch_change_nothing(table, full_run):
     figures = table.columns.drop(["file", "binner"])
     alone = read_table(full_run / "bins.tsv").set_index("bin")
     assert list(table.loc["007", figures]) == list(table.loc["part.1", figures]) == list(alone.loc["part.1", figures])
+
+
+def test_proteins_give_the_figures_of_their_contigs(table):
+    assert table.at["protein", "markers"] == table.at["part.1", "markers"]
+    assert table.at["protein", "completeness"] == pytest.approx(table.at["part.1", "completeness"], abs=0.2)
+    assert table.loc["protein", ["length", "gc", "genetic_code"]].isna().all()
+
+
+@pytest.mark.parametrize(("code", "recoded"), [(11, []), (4, ["TGG"]), (25, ["GGA", "GGG", "GGT"])])
+def test_the_genetic_code_is_found(genomes, code, recoded):
+    bases = genomes["H_pylori_G27"][:200_000]
+    genes = [bases[gene.start : gene.end] for gene in call_genes([bases]).genes]
+    turned = [decode(reverse_complement(encode(gene))) if gene[1:3] != "TG" else gene for gene in genes]
+    frames = [[gene[at : at + 3] for at in range(0, len(gene) - 3, 3)] for gene in turned]
+    rewritten = ["".join("TGA" if codon in recoded else codon for codon in codons) + "TAA" for codons in frames]
+    assert call_genes(["TTAATTAATTAAGGAGGTTTAAA".join(rewritten)]).genetic_code == code
+
+
+def test_explain_lists_missing_genes_and_sums_over_groups(bins, tmp_path):
+    groups, names = tmp_path / "groups.csv", tmp_path / "names.tsv"
+    groups.write_text("\ufeffBin;Group\r\npart.1.fa.gz; NA\r\n")
+    with pytest.raises(AuditError, match="no group for the bin 'empty'"):
+        explain_bins(bins, tmp_path, groups=groups)
+    names.write_text("".join(f"ko:K{number:05d}\tgene {number}\n" for number in range(30_000)))
+    asmaudit("explain", "--bins", bins / "part.1.fa.gz", "--groups", groups, "--names", names, "--outdir", tmp_path)
+    features, genes = read_table(tmp_path / "bin_features.tsv"), read_table(tmp_path / "bin_genes.tsv")
+    assert features.query("measure == 'completeness' and feature != 'coding_bases'")["points"].sum() > 0
+    assert (genes["finding"] == "missing").sum() > 50
+    assert not set(genes.query("finding == 'missing'")["feature"]) & set(features["feature"])
+    assert list(genes["gene"]) == [f"gene {int(ko[1:])}" for ko in genes["feature"]]
+    summed = read_table(tmp_path / "group_features.tsv")
+    assert set(summed["group"]) == {"NA"}
+    assert summed["points"].sum() == pytest.approx(features["points"].sum())
 
 
 def test_the_command_takes_a_list_file_and_gives_the_table_of_a_full_run(bins, full_run, tmp_path):

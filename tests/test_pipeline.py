@@ -6,7 +6,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from asmaudit.audit import audit_contigs
+from asmaudit.audit import audit_bins, audit_contigs
 from asmaudit.models import open_model
 from asmaudit.run import run_audit
 from asmaudit.tables import read_table
@@ -114,6 +114,13 @@ def test_resmico_maps_with_bowtie2_and_gives_the_commands_table(small, tmp_path)
         raw = json.loads((tmp_path / folder / "multiqc/multiqc_data/multiqc_data.json").read_text())
         assert set(raw["report_saved_raw_data"]["multiqc_bowtie2"]) == {"plain"}
     assert set(read_table(tmp_path / "results/alone/contigs.tsv")["status"]) == {"no reads were given"}
+
+
+def test_deepcheck_gives_the_commands_table(deepcheck, tmp_path):
+    write_sheet(tmp_path, {"sample": "s", "bins": deepcheck.bins})
+    pipeline(tmp_path, "--bin_model", deepcheck.model, "--database", deepcheck.database)
+    audit_bins(deepcheck.bins, tmp_path, model=deepcheck.model, database=deepcheck.database)
+    assert (tmp_path / "results/s/bins.tsv").read_text() == (tmp_path / "bins.tsv").read_text()
 
 
 def test_stubs_run_under_the_strict_parser(small, bins, tmp_path):

@@ -16,7 +16,7 @@ include { MULTIQC         } from '../modules/multiqc'
 workflow AUDIT {
     take:
     ch_sheet // value: path
-    models // map: contigs ([name, files]), uses_resmico, and bins and score, each a folder or [] for the default
+    models // map: contigs and bins ([name, files]), uses_resmico, and database and score, each a path or []
     mapper // 'bowtie2' or 'minimap2'
 
     main:
@@ -58,7 +58,7 @@ workflow AUDIT {
         .filter { _meta, inputs -> inputs.bins }
         .map { meta, inputs -> [meta, inputs.binners, inputs.bins] }
     PRODIGAL(ch_bins)
-    DIAMOND_BLASTP(PRODIGAL.out.proteins, models.bins)
+    DIAMOND_BLASTP(PRODIGAL.out.proteins, models.bins, models.database)
     PREDICT_BINS(PRODIGAL.out.statistics.join(DIAMOND_BLASTP.out.hits), models.bins)
 
     ch_results = PREDICT_CONTIGS.out.contigs

@@ -13,8 +13,8 @@ import pandas as pd
 from asmaudit import outputs
 from asmaudit.contigs.choice import breakpoint_model, is_resmico
 from asmaudit.files import scratch
-from asmaudit.inputs.bins import fasta_stem, find_bins
-from asmaudit.models import DEFAULT, open_model
+from asmaudit.inputs.bins import Bin, fasta_stem, find_bins
+from asmaudit.models import DEFAULT, StoredModel, open_model
 from asmaudit.programs import require
 from asmaudit.tables import write_table
 
@@ -116,27 +116,37 @@ def audit_evidence(
     return gather_evidence(Path(fasta), as_paths(bams), Path(outdir) / outputs.EVIDENCE, threads).contigs
 
 
+def search_bins(
+    bins: list[Bin], work: Path, stored: StoredModel, database: PathName | None, threads: int
+) -> tuple[pd.DataFrame, Path]:
+    """Each bin's statistics, and the file of its proteins' hits to the model's database."""
+    from asmaudit.bins.proteins import write_proteins
+    from asmaudit.bins.search import search_for, search_proteins
+
+    require("diamond")
+    search = search_for(stored, database)
+    statistics = write_proteins(bins, work / "proteins.faa", threads)
+    search_proteins(work / "proteins.faa", search, work / "hits.tsv", threads)
+    return statistics, work / "hits.tsv"
+
+
 def audit_bins(
     paths: PathName | Iterable[PathName],
     outdir: PathName,
     *,
     model: str | Path = DEFAULT,
+    database: PathName | None = None,
     threads: int = 1,
     device: str = "auto",
 ) -> pd.DataFrame:
-    """Write bins.tsv, from FASTA files, folders of them, or list files."""
+    """Write bins.tsv, from FASTA files, folders of them, or list files. `database` is for a DeepCheck model."""
     bins, stored = find_bins(as_paths(paths)), open_model("bins", model)
-    require("diamond")
 
     from asmaudit.bins.predict import predict_bins
-    from asmaudit.bins.proteins import write_proteins
-    from asmaudit.bins.search import DATABASE, search_proteins
     from asmaudit.devices import choose_device
 
     target = choose_device(device, threads)
     with scratch(Path(outdir)) as work:
-        statistics = write_proteins(bins, work / "proteins.faa", threads)
-        search_proteins(work / "proteins.faa", stored.folder / DATABASE, work / "hits.tsv", threads)
-        table = predict_bins(statistics, work / "hits.tsv", stored, target)
+        table = predict_bins(*search_bins(bins, work, stored, database, threads), stored, target)
     write_table(table, Path(outdir) / outputs.BINS)
     return table

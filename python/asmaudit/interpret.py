@@ -1,4 +1,4 @@
-"""`asmaudit explain` and `asmaudit embed`: what a contig model makes of one assembly."""
+"""`asmaudit explain` and `asmaudit embed`: what a model makes of an assembly or of bins."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from asmaudit import outputs
-from asmaudit.audit import PathName, as_paths, run_resmico
+from asmaudit.audit import PathName, as_paths, run_resmico, search_bins
 from asmaudit.contigs.choice import is_resmico
 from asmaudit.errors import AuditError
 from asmaudit.files import scratch
-from asmaudit.models import DEFAULT, RESMICO
+from asmaudit.inputs.annotations import read_groups, read_ko_names
+from asmaudit.inputs.bins import find_bins
+from asmaudit.models import DEFAULT, RESMICO, open_model
 from asmaudit.tables import OK, write_table
 
 
@@ -59,6 +61,38 @@ def explain_model(
     table = table.assign(share=100 * table["importance"] / table["importance"].sum()).round(4)
     write_table(table, Path(outdir) / outputs.FEATURES)
     return table
+
+
+def explain_bins(
+    paths: PathName | Iterable[PathName],
+    outdir: PathName,
+    *,
+    groups: PathName | None = None,
+    names: PathName | None = None,
+    model: str | Path = DEFAULT,
+    database: PathName | None = None,
+    threads: int = 1,
+    device: str = "auto",
+) -> pd.DataFrame:
+    """Write bin_features.tsv, which is returned, group_features.tsv and bin_genes.tsv.
+
+    `groups` is a table of `bin` and `group`. Without it, all bins are one group. `names` is KEGG's list of KOs.
+    """
+    stored, bins = open_model("bins", model), find_bins(as_paths(paths))
+    group_of = read_groups(Path(groups), bins) if groups else {found.name: "all" for found in bins}
+    gene_names = read_ko_names(Path(names)) if names else {}
+
+    from asmaudit.bins.explain import explain, sum_over_groups
+    from asmaudit.devices import choose_device
+
+    target = choose_device(device, threads)
+    with scratch(Path(outdir)) as work:
+        searched = search_bins(bins, work, stored, database, threads)
+        features, genes = explain(*searched, stored, gene_names, target)
+    write_table(genes, Path(outdir) / outputs.BIN_GENES)
+    write_table(sum_over_groups(features, group_of), Path(outdir) / outputs.GROUP_FEATURES)
+    write_table(features, Path(outdir) / outputs.BIN_FEATURES)
+    return features
 
 
 def embed_contigs(

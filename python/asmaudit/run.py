@@ -90,6 +90,7 @@ def run_audit(
     mapper: str | None = None,
     contig_model: str | Path = DEFAULT,
     bin_model: str | Path = DEFAULT,
+    database: PathName | None = None,
     score_model: str | Path = DEFAULT,
     threads: int = 1,
     device: str = "auto",
@@ -112,7 +113,7 @@ def run_audit(
         # Bins first: they are quick, so a fault there costs no mapping.
         if given.bins:
             paths = [found.path for found in given.bins]
-            table = audit_bins(paths, results, model=bin_model, threads=threads, device=device)
+            table = audit_bins(paths, results, model=bin_model, database=database, threads=threads, device=device)
         if given.assembly:
             alignments = given.bams or [_map(given.assembly, run, mapping, results, threads) for run in given.runs]
             contigs, table = audit_reads(

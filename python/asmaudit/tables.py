@@ -12,7 +12,7 @@ from asmaudit.files import atomic
 OK = "ok"
 BED_COLUMNS = ["contig", "start", "end", "kind", "score"]
 # These hold users' names, where "NA" and "007" are names like any other.
-NAME_COLUMNS = ("sample", "compare", "contig", "bin", "binner", "file", "reference", "piece")
+NAME_COLUMNS = ("sample", "compare", "contig", "bin", "binner", "file", "reference", "piece", "group")
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:

@@ -11,8 +11,10 @@ SHORTEST_FOR_TRAINING = 100_000
 # Read with code 11, a genome where TGA is no stop falls apart into short genes. The margins are CheckM2's.
 RECODED_GAIN = 0.05
 RECODED_DENSITY = 0.7
-# Above this, code 4 is not worth the time: recoded genomes stay far below it under code 11.
-PLAINLY_STANDARD_DENSITY = 0.82
+# Above this, code 4 is not worth the time: even dense genomes could hardly gain that much.
+PLAINLY_STANDARD_DENSITY = 0.86
+# Mycoplasmas have 0.8-1.2% tryptophan. Where TGA is glycine, code 4 gives 2-5%.
+MOST_TRYPTOPHAN = 0.016
 
 
 class Gene(NamedTuple):
@@ -35,7 +37,7 @@ def in_calling_order(contigs: Iterable[str]) -> list[str]:
     return sorted(filter(None, contigs), key=lambda contig: (-len(contig), contig))
 
 
-def _call(contigs: list[str], genetic_code: Literal[4, 11]) -> GeneCalls:
+def _call(contigs: list[str], genetic_code: Literal[4, 11, 25]) -> GeneCalls:
     length = sum(map(len, contigs))
     finder = pyrodigal.GeneFinder(meta=length < SHORTEST_FOR_TRAINING, mask=True)
     if not finder.meta:
@@ -54,12 +56,13 @@ def _call(contigs: list[str], genetic_code: Literal[4, 11]) -> GeneCalls:
 
 
 def call_genes(contigs: Iterable[str]) -> GeneCalls:
-    """Call genes with code 11, or with code 4 where that reads clearly better (which serves for code 25 too)."""
+    """Call genes with code 11, or with code 4 or 25 where reading through TGA is clearly better."""
     ordered = in_calling_order(contigs)
     standard = _call(ordered, 11)
     if standard.coding_density > PLAINLY_STANDARD_DENSITY or sum(map(len, ordered)) < SHORTEST_FOR_TRAINING:
         return standard
     recoded = _call(ordered, 4)
-    return (
-        recoded if recoded.coding_density > max(standard.coding_density + RECODED_GAIN, RECODED_DENSITY) else standard
-    )
+    if recoded.coding_density <= max(standard.coding_density + RECODED_GAIN, RECODED_DENSITY):
+        return standard
+    residues = "".join(gene.protein for gene in recoded.genes)
+    return _call(ordered, 25) if residues.count("W") > MOST_TRYPTOPHAN * len(residues) else recoded

@@ -41,6 +41,17 @@ class BinModel(nn.Module):
             nn.Linear(FEATURES, WIDTH), nn.SiLU(), nn.Linear(WIDTH, WIDTH), nn.SiLU(), nn.Linear(WIDTH, 6)
         )
 
+    def _likeness(self, present: Tensor) -> Tensor:
+        """A cosine on presence, which ranks the references the same however incomplete the bin is."""
+        reference_present = self.reference_counts.clamp(max=1).to(present.dtype)
+        return present @ reference_present.T / reference_present.sum(1).sqrt()
+
+    def expected_once(self, counts: Tensor) -> Tensor:
+        """For each bin and family, the share of the bin's nearer references that hold it exactly once."""
+        likeness = self._likeness(counts.clamp(max=1))
+        weights = torch.softmax(likeness / likeness.amax(1, keepdim=True).clamp(min=1e-9) / TEMPERATURES[1], dim=1)
+        return weights @ (self.reference_counts == 1).to(weights.dtype)
+
     def describe(self, counts: Tensor, coding_bases: Tensor, hidden: Tensor | None = None) -> Tensor:
         """Features from bins' marker counts. Training hides each bin's relatives among the references."""
         dtype = self.feature_mean.dtype
@@ -50,8 +61,7 @@ class BinModel(nn.Module):
         reference_present = references.clamp(max=1)
         log_size = coding_bases.to(dtype).clamp(min=1).log()
 
-        # A cosine on presence ranks the references the same however incomplete the bin is.
-        likeness = present @ reference_present.T / reference_present.sum(1).sqrt()
+        likeness = self._likeness(present)
         if hidden is not None:
             likeness = likeness.masked_fill(hidden, 0)
         nearest = likeness.amax(1, keepdim=True).clamp(min=1e-9)

@@ -5,42 +5,66 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from asmaudit.bins.genes import call_genes
 from asmaudit.inputs.bins import Bin
-from asmaudit.inputs.fasta import FastaError, n50, read_fasta, write_fasta
+from asmaudit.inputs.fasta import FastaError, holds_protein, n50, read_fasta, read_proteins, write_fasta
 from asmaudit.parallel import ordered_map
 from asmaudit.progress import progress
 from asmaudit.tables import OK
 
 # Twice the largest bacterial genome. Gene calling on a eukaryote or a whole metagenome would take long, for nothing.
 LARGEST_BIN = 32_000_000
-_COUNTS = ("length", "contigs", "n50", "genes", "coding_bases", "genetic_code")
+TOO_LARGE = f"over {LARGEST_BIN // 10**6} Mb: not one bacterial or archaeal genome"
+RESIDUES = "ACDEFGHIKLMNPQRSTVWY"
+TOTALS = (*RESIDUES, "residues", "genes")
+_COUNTS = ("length", "contigs", "n50", *TOTALS, "coding_bases", "genetic_code")
 _COLUMNS = ["bin", "binner", "file", *_COUNTS, "gc", "coding_density", "status"]
 
 
-def _examine(found: Bin) -> tuple[dict[str, Any], list[str]]:
-    row: dict[str, Any] = {"bin": found.name, "binner": found.binner or None, "file": found.path.name}
-    try:
-        contigs = [sequence for _, sequence in read_fasta(found.path)]
-    except FastaError as error:
-        return row | {"status": f"the file {error.reason}"}, []
+def count_residues(proteins: list[str]) -> dict[str, int]:
+    """TOTALS. As in the counts that DeepCheck learnt from, `residues` takes in each gene's stop."""
+    letters = np.bincount(np.frombuffer("".join(proteins).encode(), np.uint8), minlength=128)
+    totals = {"residues": int(letters.sum()) + len(proteins), "genes": len(proteins)}
+    return {residue: int(letters[ord(residue)]) for residue in RESIDUES} | totals
+
+
+def _examine_proteins(proteins: list[str]) -> tuple[dict[str, Any], list[str]]:
+    totals = count_residues(proteins)
+    if 3 * totals["residues"] > LARGEST_BIN:
+        return {"status": TOO_LARGE}, []
+    return totals | {"coding_bases": 3 * totals["residues"], "status": OK}, proteins
+
+
+def _examine_contigs(contigs: list[str]) -> tuple[dict[str, Any], list[str]]:
     lengths = [len(contig) for contig in contigs]
-    row |= {"length": sum(lengths), "contigs": len(contigs), "n50": n50(lengths)}
+    row: dict[str, Any] = {"length": sum(lengths), "contigs": len(contigs), "n50": n50(lengths)}
     if sum(lengths) > LARGEST_BIN:
-        return row | {"status": f"over {LARGEST_BIN // 10**6} Mb: not one bacterial or archaeal genome"}, []
+        return row | {"status": TOO_LARGE}, []
     strong, weak = (sum(contig.count(base) for contig in contigs for base in pair) for pair in ("GC", "AT"))
     calls = call_genes(contigs)
-    row |= {
+    proteins = [gene.protein for gene in calls.genes]
+    row |= count_residues(proteins) | {
         "gc": round(100 * strong / max(strong + weak, 1), 2),
-        "genes": len(calls.genes),
         "coding_bases": sum(gene.end - gene.start for gene in calls.genes),
         "coding_density": round(100 * calls.coding_density, 2),
         "genetic_code": calls.genetic_code,
         "status": OK,
     }
-    return row, [gene.protein for gene in calls.genes]
+    return row, proteins
+
+
+def _examine(found: Bin) -> tuple[dict[str, Any], list[str]]:
+    try:
+        if holds_protein(found.path):
+            row, proteins = _examine_proteins(read_proteins(found.path))
+        else:
+            row, proteins = _examine_contigs([sequence for _, sequence in read_fasta(found.path)])
+    except FastaError as error:
+        row, proteins = {"status": f"the file {error.reason}"}, []
+    return {"bin": found.name, "binner": found.binner or None, "file": found.path.name} | row, proteins
 
 
 def write_proteins(bins: Sequence[Bin], proteins: Path, threads: int = 1) -> pd.DataFrame:

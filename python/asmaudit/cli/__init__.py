@@ -5,12 +5,13 @@ from typing import Annotated
 import typer
 
 from asmaudit import __version__
-from asmaudit.cli import audit_commands, contig_commands, training_commands
+from asmaudit.cli import audit_commands, contig_commands, model_commands, training_commands
 from asmaudit.cli.runner import new_app, run_app
 
 app = new_app("Check genome and metagenome assemblies and their bins, without a reference.")
 app.add_typer(audit_commands.app)
 app.add_typer(contig_commands.app)
+app.add_typer(model_commands.app)
 app.add_typer(training_commands.app)
 
 

@@ -8,7 +8,9 @@ import typer
 from asmaudit.cli.options import (
     DEFAULT_THREADS,
     Bams,
+    BinModel,
     ContigModel,
+    Database,
     Device,
     DeviceName,
     Fasta,
@@ -37,7 +39,8 @@ def run(
         Mapper | None, typer.Option(help=f"For --reads. By default {DEFAULT_MAPPER}; for ResMiCo, bowtie2.")
     ] = None,
     contig_model: ContigModel = DEFAULT,
-    bin_model: Model = DEFAULT,
+    bin_model: BinModel = DEFAULT,
+    database: Database = None,
     score_model: Model = DEFAULT,
     threads: Threads = DEFAULT_THREADS,
     device: Device = DeviceName.AUTO,
@@ -56,6 +59,7 @@ def run(
         mapper=mapper and mapper.value,
         contig_model=contig_model,
         bin_model=bin_model,
+        database=database,
         score_model=score_model,
         threads=threads,
         device=device,
@@ -82,14 +86,27 @@ def contigs(
 def bins(
     paths: Annotated[list[Path], typer.Argument(help="FASTA files, folders of them, or list files (.txt).")],
     outdir: Outdir,
-    model: Model = DEFAULT,
+    model: BinModel = DEFAULT,
+    database: Database = None,
     threads: Threads = DEFAULT_THREADS,
     device: Device = DeviceName.AUTO,
 ) -> None:
     """Estimate each bin's completeness and contamination."""
     from asmaudit.audit import audit_bins
 
-    audit_bins(paths, outdir, model=model, threads=threads, device=device)
+    audit_bins(paths, outdir, model=model, database=database, threads=threads, device=device)
+
+
+@app.command()
+def database(
+    outdir: Annotated[Path, typer.Option(help="Folder for it. It needs 5 GB at first, and 3 GB in the end.")],
+    url: Annotated[str | None, typer.Option(help="The archive's address, if not Zenodo's.")] = None,
+    md5: Annotated[str | None, typer.Option(help="Its checksum, if it is another archive.")] = None,
+) -> None:
+    """Download CheckM2's database, which DeepCheck needs, and print its path."""
+    from asmaudit.bins.database import ARCHIVE_MD5, ARCHIVE_URL, download_database
+
+    typer.echo(download_database(outdir, url or ARCHIVE_URL, md5 or ARCHIVE_MD5))
 
 
 @app.command()

@@ -30,6 +30,8 @@ Model = Annotated[str, typer.Option(help="'default', or a folder written by 'asm
 ContigModel = Annotated[
     str, typer.Option(help="'default', 'resmico', ResMiCo's .h5 file, or a folder written by 'asmaudit train'.")
 ]
+BinModel = Annotated[str, typer.Option(help="'default', 'deepcheck', or a folder written by 'asmaudit train'.")]
+Database = Annotated[Path | None, typer.Option(help="For DeepCheck: uniref100.KO.1.dmnd. By default, $CHECKM2DB.")]
 Fasta = Annotated[Path, typer.Argument(help="The assembly.")]
 Bams = Annotated[list[Path], typer.Argument(help="BAM, CRAM or SAM of the reads that built it, one for each library.")]
 SampleName = Annotated[str | None, typer.Option(help="Name in the results. By default, the assembly file's.")]

@@ -6,8 +6,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from asmaudit.cli.options import DEFAULT_THREADS, ContigModel, Device, DeviceName, Fasta, Model, Outdir, Threads
-from asmaudit.models import DEFAULT, RESMICO, open_model, record_figures
+from asmaudit.cli.options import (
+    DEFAULT_THREADS,
+    BinModel,
+    ContigModel,
+    Database,
+    Device,
+    DeviceName,
+    Fasta,
+    Model,
+    Outdir,
+    Threads,
+)
+from asmaudit.errors import AuditError
+from asmaudit.models import DEEPCHECK, DEFAULT, RESMICO, open_model, record_figures
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,6 +42,7 @@ class Design(StrEnum):
     PLANTED = "planted"
     ISOLATE = "isolate"
     COMMUNITY = "community"
+    SHALLOW = "shallow"
     BENCHMARK = "benchmark"
     KMERS = "kmers"
 
@@ -39,6 +52,14 @@ class Method(StrEnum):
     NETWORK = RESMICO
 
 
+class BinMethod(StrEnum):
+    MARKERS = DEFAULT
+    NETWORK = DEEPCHECK
+
+
+Workdir = Annotated[Path, typer.Option(help="Keeps gene calls, the database and gene maps between runs.")]
+SeedProteins = Annotated[Path | None, typer.Option(help="Protein FASTA whose names end in ~family.")]
+Counts = Annotated[Path | None, typer.Option(help="DeepCheck: genomes' counts against CheckM2's database (.npz).")]
 Manifest = Annotated[Path, typer.Option("--genomes", help="The genome manifest (TSV).")]
 GenomeDir = Annotated[Path, typer.Option(help="The folder of the manifest's genomes.")]
 Dataset = Annotated[Path, typer.Option(help="The folder of simulated samples.")]
@@ -124,19 +145,33 @@ def train_score(
 def train_bins(
     manifest: Manifest,
     genome_dir: GenomeDir,
-    workdir: Annotated[Path, typer.Option(help="Keeps gene calls, the database and gene maps between runs.")],
+    workdir: Workdir,
     outdir: Outdir,
-    seed_proteins: Annotated[Path | None, typer.Option(help="Protein FASTA whose names end in ~family.")] = None,
+    model: Annotated[BinMethod, typer.Option(help="Our marker model, or DeepCheck's network.")] = BinMethod.MARKERS,
+    seed_proteins: SeedProteins = None,
     bins: Annotated[int, typer.Option(min=100, help="Bins to simulate.")] = 300_000,
+    counts: Counts = None,
+    database: Database = None,
+    start_from: Annotated[str | None, typer.Option(help="DeepCheck: a model to fine-tune.")] = None,
+    width: Annotated[int, typer.Option(min=2, help="DeepCheck: channels of the first layer.")] = 8,
     seed: int = 1,
     threads: Threads = DEFAULT_THREADS,
     device: Device = DeviceName.AUTO,
 ) -> None:
-    """Build the marker database and fit the bin model."""
+    """Build the marker database and fit the bin model, or fit DeepCheck."""
     from asmaudit.training.corpus import read_corpus
+    from asmaudit.training.fit_deepcheck import Schedule
     from asmaudit.training.train import train_bins
+    from asmaudit.training.train_deepcheck import Source, train_deepcheck
 
-    _show(train_bins(read_corpus(manifest, genome_dir), workdir, outdir, seed_proteins, bins, seed, threads, device))
+    corpus = read_corpus(manifest, genome_dir)
+    if model == DEEPCHECK:
+        source = Source(corpus, workdir, counts, seed_proteins, database)
+        _show(train_deepcheck(source, outdir, Schedule(bins, width, seed), start_from, threads, device))
+    elif counts or database or start_from:
+        raise AuditError("--counts, --database and --start-from are for --model deepcheck")
+    else:
+        _show(train_bins(corpus, workdir, outdir, seed_proteins, bins, seed, threads, device))
 
 
 @evaluate.command("contigs")
@@ -179,15 +214,34 @@ def evaluate_bins(
     manifest: Manifest,
     genome_dir: GenomeDir,
     outdir: Outdir,
-    model: Model = DEFAULT,
+    model: BinModel = DEFAULT,
+    database: Database = None,
     split: Split = Split.TEST,
     record: Record = False,
     threads: Threads = DEFAULT_THREADS,
     device: Device = DeviceName.AUTO,
 ) -> None:
-    """Measure the bin model on bins cut from real genomes."""
+    """Measure a bin model on bins cut from real genomes."""
     from asmaudit.training.corpus import read_corpus
     from asmaudit.training.evaluate import evaluate_bins
 
-    figures = evaluate_bins(read_corpus(manifest, genome_dir), outdir, model, split, threads, device)
+    figures = evaluate_bins(read_corpus(manifest, genome_dir), outdir, model, split, threads, device, database)
     _finish_evaluation(figures, "bins", model, split, record)
+
+
+@evaluate.command("deepcheck")
+def evaluate_deepcheck(
+    counts: Annotated[Path, typer.Option(help="The counts that it was trained from.")],
+    workdir: Annotated[Path, typer.Option(help="The --workdir of its training.")],
+    outdir: Outdir,
+    model: BinModel = DEEPCHECK,
+    bins: Annotated[int, typer.Option(min=100, help="Bins for each kind of held-out genome.")] = 4000,
+    record: Record = False,
+    threads: Threads = DEFAULT_THREADS,
+    device: Device = DeviceName.AUTO,
+) -> None:
+    """Measure DeepCheck as its paper did, on 20 kb fragments of the held-out rows of a table of counts."""
+    from asmaudit.training.evaluate_deepcheck import evaluate_deepcheck
+
+    figures = evaluate_deepcheck(counts, workdir, outdir, model, bins, threads, device)
+    _finish_evaluation(figures, "bins", model, Split.TEST, record)

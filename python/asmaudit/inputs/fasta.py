@@ -1,8 +1,10 @@
-"""Reading and checking nucleotide FASTA."""
+"""Reading and checking FASTA."""
 
 import lzma
+import re
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -68,6 +70,20 @@ def read_fasta(path: Path) -> Iterator[tuple[str, str]]:
         yield name, sequence
     if not bases:
         raise FastaError(path, "is empty: it holds no sequence")
+
+
+def holds_protein(path: Path) -> bool:
+    """Judged by the first records. A third of a protein's letters stand for no base, even an ambiguous one."""
+    letters = "".join(sequence[:1000] for _, sequence in islice(read_records(path), 10)).upper()
+    return sum(map(letters.count, "EFILPQ")) > 0.1 * len(letters)
+
+
+def read_proteins(path: Path) -> list[str]:
+    """Upper-case sequences without their final stop. Their names play no part."""
+    proteins = [sequence.upper().rstrip("*.") for _, sequence in read_records(path)]
+    if stranger := re.search("[^A-Z*]", "".join(proteins)):
+        raise FastaError(path, f"has {stranger[0]!r} in a protein, which is not an amino acid")
+    return list(filter(None, proteins))
 
 
 def write_fasta(records: Iterable[tuple[str, str]], path: Path) -> None:

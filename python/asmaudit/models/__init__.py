@@ -13,6 +13,7 @@ from asmaudit.files import atomic
 FORMAT_VERSION = 1
 DEFAULT = "default"
 RESMICO = "resmico"
+DEEPCHECK = "deepcheck"
 CARD = "card.json"
 
 
@@ -34,7 +35,8 @@ def checksum(path: Path) -> str:
 
 def open_model(question: str, choice: str | Path = DEFAULT) -> StoredModel:
     """The shipped model for `contigs`, `bins` or `score`, or the one in a folder that `asmaudit train` wrote."""
-    folder = Path(__file__).parent / question if choice == DEFAULT else Path(choice)
+    shipped = {DEFAULT: question} | ({DEEPCHECK: DEEPCHECK} if question == "bins" else {})
+    folder = Path(__file__).parent / shipped[choice] if isinstance(choice, str) and choice in shipped else Path(choice)
     if not (folder / CARD).is_file():
         raise AuditError(
             f"{choice}: is no model. Give '{DEFAULT}', or a folder written by 'asmaudit train {question}'."

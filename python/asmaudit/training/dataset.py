@@ -15,6 +15,7 @@ from asmaudit.parallel import ordered_map
 from asmaudit.progress import progress
 from asmaudit.tables import read_table
 from asmaudit.training.recipes import DESIGNS, RECIPE, REJOINED, SINGLE_END, Recipe, read_recipe
+from asmaudit.training.sealing import read_genomes
 
 ASSEMBLY = "assembly.fa.gz"
 ASSEMBLED = "assembled"
@@ -79,11 +80,6 @@ def read_cases(dataset: Path, split: str, threads: int, designs: Collection[str]
     for _ in progress(ordered_map(lambda case: case.evidence, cases, threads), f"Evidence for {split}", len(cases)):
         pass
     return cases
-
-
-def read_genomes(folder: Path) -> pd.DataFrame:
-    """The manifest rows of the genomes behind a sample or a model."""
-    return pd.read_csv(folder / "genomes.tsv", sep="\t", dtype=str, keep_default_na=False).set_index("id")
 
 
 def genomes_of(cases: list[Case]) -> pd.DataFrame:

@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,11 +15,19 @@ from asmaudit.inputs.fasta import n50, read_fasta, write_fasta
 from asmaudit.models import DEFAULT, open_model
 from asmaudit.score.model import load_score_model
 from asmaudit.score.predict import consensus_qv
-from asmaudit.tables import OK, write_table
+from asmaudit.tables import OK
 from asmaudit.training.corpus import Corpus
-from asmaudit.training.dataset import genomes_of, read_cases, read_genomes
+from asmaudit.training.dataset import genomes_of, read_cases
 from asmaudit.training.fit_score import SCORED_DESIGNS, scorable_cases
-from asmaudit.training.metrics import Measure, figures, figures_by_subset, mean_error, r_squared
+from asmaudit.training.metrics import (
+    figures,
+    figures_by_subset,
+    interval_holds,
+    mean_error,
+    r_squared,
+    write_evaluation,
+)
+from asmaudit.training.sealing import read_genomes
 from asmaudit.training.simulated_bins import Part, draw_bin
 
 BINS_PER_GENOME = 4
@@ -30,12 +37,6 @@ def refuse_seen_families(question: str, model: str | Path, genomes: pd.DataFrame
     seen = read_genomes(open_model(question, model).folder)
     if split == "test" and (shared := sorted(set(seen["family"]) & set(genomes["family"]))):
         raise AuditError(f"the model was trained on {shared[0]}, so that family cannot test it")
-
-
-def write_evaluation(predictions: pd.DataFrame, results: list[dict[str, Any]], outdir: Path) -> pd.DataFrame:
-    write_table(predictions, outdir / "predictions.tsv")
-    write_table(pd.DataFrame(results), outdir / "figures.tsv")
-    return pd.DataFrame(results)
 
 
 def evaluate_score(
@@ -101,14 +102,6 @@ def _write_test_bins(corpus: Corpus, genomes: pd.DataFrame, folder: Path) -> pd.
     return pd.DataFrame(rows)
 
 
-def _interval_holds(measure: str) -> Measure:
-    def share(rows: pd.DataFrame) -> float:
-        held = rows[f"true_{measure}"].round(2).between(rows[f"{measure}_low"], rows[f"{measure}_high"])
-        return float(np.average(held, weights=rows["weight"]))
-
-    return share
-
-
 def evaluate_bins(
     corpus: Corpus,
     outdir: Path,
@@ -116,6 +109,7 @@ def evaluate_bins(
     split: str = "test",
     threads: int = 1,
     device: str = "auto",
+    database: Path | None = None,
 ) -> pd.DataFrame:
     """Cut one genome of each genus into bins, write them as FASTA and audit them. Families count equally."""
     genomes = corpus.table[(corpus.table["split"] == split) & (corpus.table["kind"] == "genome")]
@@ -126,12 +120,12 @@ def evaluate_bins(
     with scratch(outdir) as work:
         truth = _write_test_bins(corpus, genomes, work / "bins")
         predictions = truth.merge(
-            audit_bins([work / "bins"], work, model=model, threads=threads, device=device), on="bin"
+            audit_bins([work / "bins"], work, model=model, database=database, threads=threads, device=device), on="bin"
         )
     measures = {}
     for name in ("completeness", "contamination"):
         measures[f"{name} mean error"] = mean_error(name, f"true_{name}", "weight")
-        measures[f"{name} in its 90% interval"] = _interval_holds(name)
+        measures[f"{name} in its 90% interval"] = interval_holds(name, "weight")
     results = figures(
         "all", predictions, "family", {"share given a figure": lambda rows: (rows["status"] == OK).mean()}
     )

@@ -16,8 +16,8 @@ from asmaudit.contigs.results import SHORTEST_CONTIG, ContigResults
 from asmaudit.errors import AuditError, OutsideDomainError
 from asmaudit.models import DEFAULT
 from asmaudit.training.dataset import Case, genomes_of, read_cases
-from asmaudit.training.evaluate import refuse_seen_families, write_evaluation
-from asmaudit.training.metrics import Measure, figures_by_subset
+from asmaudit.training.evaluate import refuse_seen_families
+from asmaudit.training.metrics import Measure, figures_by_subset, write_evaluation
 from asmaudit.training.truth import nearest_breakpoints
 
 log = logging.getLogger(__name__)

@@ -8,17 +8,16 @@ from pathlib import Path
 
 import pandas as pd
 
+from asmaudit.bins.search import SINGLE_COPY_SHARE, Search
 from asmaudit.files import scratch
 from asmaudit.inputs.fasta import read_records, write_fasta
 from asmaudit.training.proteomes import Proteomes
 
-# A family is a marker if it is present exactly once in this share of the pilot genomes of a domain.
-SINGLE_COPY_SHARE = 0.4
 SEQUENCES_PER_FAMILY = 30
 
 
 def _markers(proteomes: Proteomes, pilot: pd.DataFrame, seeds: Path) -> set[str]:
-    hits = proteomes.search(list(pilot.index), seeds)
+    hits = proteomes.search(list(pilot.index), Search(seeds))
     single = pd.crosstab(hits["genome"], hits["family"]) == 1
     shares = single.groupby(pilot["domain"]).mean()
     return set(shares.columns[(shares >= SINGLE_COPY_SHARE).any()])
@@ -40,7 +39,7 @@ def build_database(proteomes: Proteomes, genomes: pd.DataFrame, seeds: Path, dat
     with scratch(database.parent) as work:
         kept = ((name, protein) for name, protein in read_records(seeds) if name.split("~")[-1] in markers)
         write_fasta(kept, work / "seeds.faa")
-        hits = proteomes.search(list(sources.index), work / "seeds.faa")
+        hits = proteomes.search(list(sources.index), Search(work / "seeds.faa"))
     best = hits.sort_values("bitscore", ascending=False, kind="stable").drop_duplicates(["genome", "family"])
     members = _spread_over_lineages(best.join(sources[["phylum", "class"]], on="genome"))
     names = (f"{number}~{family}" for number, family in enumerate(members["family"]))

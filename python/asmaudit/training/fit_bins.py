@@ -13,7 +13,7 @@ from asmaudit.bins.model import QUANTILES, BinModel, clip_percentages
 from asmaudit.bins.search import MIN_SUBJECT_COVER
 from asmaudit.errors import AuditError
 from asmaudit.training.corpus import lineage_weights
-from asmaudit.training.gene_maps import GeneMaps
+from asmaudit.training.gene_maps import GeneMaps, looks_whole
 from asmaudit.training.simulated_bins import Part, draw_bin
 
 log = logging.getLogger(__name__)
@@ -24,10 +24,6 @@ EPOCHS = 24
 BATCH = 512
 DESCRIBE_BATCH = 4096
 LINKED_BASES = 10_000
-LEAST_WHOLE = 0.9
-ESSENTIAL_FAMILIES = 30
-# Large genomes truly hold up to 15% of the core families twice.
-MOST_DOUBLED = 0.2
 
 
 class Examples(NamedTuple):
@@ -46,21 +42,6 @@ def _contents(maps: GeneMaps, part: Part) -> tuple[np.ndarray, int]:
     held = np.maximum(np.minimum(end, part.ends[contig]) - np.maximum(start, part.starts[contig]), 0)
     is_found = (family >= 0) & (held >= (end - start) * MIN_SUBJECT_COVER / 100)
     return np.bincount(family[is_found], minlength=len(maps.families)), int(held.sum())
-
-
-def _looks_whole(counts: np.ndarray, genomes: pd.DataFrame) -> np.ndarray:
-    """A draft must hold its domain's core families. A complete genome may be truly reduced, so it need hold only
-    the few that even the smallest genomes keep, which a file cut short loses like any others."""
-    is_whole = np.zeros(len(genomes), bool)
-    is_complete = (genomes["status"] == "complete").to_numpy()
-    for domain in genomes["domain"].unique():
-        members = (genomes["domain"] == domain).to_numpy()
-        own = counts[members]
-        core = own[:, (own == 1).mean(axis=0) >= 0.9]
-        essential = core[:, np.argsort(-(core > 0).sum(axis=0), kind="stable")[:ESSENTIAL_FAMILIES]]
-        held = np.where(is_complete[members], (essential > 0).mean(axis=1), (core > 0).mean(axis=1))
-        is_whole[members] = (held >= LEAST_WHOLE) & ((core > 1).mean(axis=1) <= MOST_DOUBLED)
-    return is_whole
 
 
 def _independence(maps: GeneMaps, counts: np.ndarray, genomes: pd.DataFrame) -> np.ndarray:
@@ -156,7 +137,7 @@ def fit_bin_model(
     genomes = genomes.reset_index()
     wholes = [_contents(maps, Part(genome, np.array([0]), np.array([maps.length(genome)]))) for genome in genomes.index]
     counts, coding_bases = (np.array(column) for column in zip(*wholes, strict=True))
-    genomes = genomes[_looks_whole(counts, genomes)]
+    genomes = genomes[looks_whole(counts, genomes)]
     train, validation = (genomes[genomes["split"] == split] for split in ("train", "validation"))
     if train.empty or validation.empty:
         raise AuditError("the train and validation splits each need a genome that looks whole, and one has none")

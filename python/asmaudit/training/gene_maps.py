@@ -1,19 +1,25 @@
 """Gene maps: where each genome's marker genes lie. They are all that fitting the bin model needs."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from asmaudit.bins.search import database_families
+from asmaudit.bins.search import Search
 from asmaudit.errors import AuditError
 from asmaudit.files import atomic
 from asmaudit.training.corpus import Corpus
 from asmaudit.training.proteomes import Proteomes
 
 FORMAT_VERSION = 1
+GENE_MAPS = "gene_maps.npz"
 SPECIES_PER_GENUS = 2
+LEAST_WHOLE = 0.9
+ESSENTIAL_FAMILIES = 30
+# Large genomes truly hold up to 15% of the core families twice.
+MOST_DOUBLED = 0.2
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,16 @@ class GeneMaps:
 
     def length(self, genome: int) -> int:
         return int(self.end[self.genes(genome)].max())
+
+    def counts(self) -> np.ndarray:
+        """Genomes by families."""
+        families = (self.family[self.genes(genome)] for genome in range(len(self.genomes)))
+        return np.array([np.bincount(own[own >= 0], minlength=len(self.families)) for own in families], np.int16)
+
+    def with_families(self, families: pd.Index) -> Self:
+        """Genes of other families lose theirs."""
+        renumbered = np.append(families.get_indexer(pd.Index(self.families)), -1).astype(np.int16)
+        return replace(self, families=families.to_numpy(str), family=renumbered[self.family])
 
     def write(self, path: Path) -> None:
         with atomic(path) as partial:
@@ -52,9 +68,25 @@ def choose_genomes(corpus: Corpus) -> pd.DataFrame:
     return table.groupby(["family", "genus"]).head(SPECIES_PER_GENUS)
 
 
-def map_genes(proteomes: Proteomes, genomes: list[str], database: Path) -> GeneMaps:
-    families = database_families(database)
-    hits = proteomes.search(genomes, database)[["genome", "start", "end", "family"]]
+def looks_whole(counts: np.ndarray, genomes: pd.DataFrame) -> np.ndarray:
+    """A draft must hold its domain's core families. A complete genome may be truly reduced, so it need hold only
+    the few that even the smallest genomes keep, which a file cut short loses like any others."""
+    is_whole = np.zeros(len(genomes), bool)
+    is_complete = (genomes["status"] == "complete").to_numpy()
+    for domain in genomes["domain"].unique():
+        members = (genomes["domain"] == domain).to_numpy()
+        own = counts[members]
+        core = own[:, (own == 1).mean(axis=0) >= 0.9]
+        essential = core[:, np.argsort(-(core > 0).sum(axis=0), kind="stable")[:ESSENTIAL_FAMILIES]]
+        held = np.where(is_complete[members], (essential > 0).mean(axis=1), (core > 0).mean(axis=1))
+        is_whole[members] = (held >= LEAST_WHOLE) & ((core > 1).mean(axis=1) <= MOST_DOUBLED)
+    return is_whole
+
+
+def map_genes(proteomes: Proteomes, genomes: list[str], search: Search) -> GeneMaps:
+    """The families are those that some gene hits."""
+    hits = proteomes.search(genomes, search)[["genome", "start", "end", "family"]]
+    families = pd.Index(sorted(set(hits["family"])))
     genes = pd.concat([proteomes.genes(genome)[["start", "end"]].assign(genome=genome) for genome in genomes])
     genes = genes.merge(hits, how="left", on=["genome", "start", "end"])
     return GeneMaps(

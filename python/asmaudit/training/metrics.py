@@ -1,10 +1,13 @@
 """Figures with intervals that resample whole groups, since rows of one sample or family are not independent."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from asmaudit.tables import write_table
 
 Measure = Callable[[pd.DataFrame], float]
 
@@ -45,3 +48,17 @@ def r_squared(estimate: str, truth: str) -> Measure:
         return float(1 - ((rows[estimate] - rows[truth]) ** 2).sum() / spread) if spread > 1e-9 else np.nan
 
     return measure
+
+
+def interval_holds(name: str, weight: str | None = None) -> Measure:
+    def share(rows: pd.DataFrame) -> float:
+        held = rows[f"true_{name}"].round(2).between(rows[f"{name}_low"], rows[f"{name}_high"])
+        return float(np.average(held, weights=rows[weight] if weight else None))
+
+    return share
+
+
+def write_evaluation(predictions: pd.DataFrame, results: list[dict[str, Any]], outdir: Path) -> pd.DataFrame:
+    write_table(predictions, outdir / "predictions.tsv")
+    write_table(pd.DataFrame(results), outdir / "figures.tsv")
+    return pd.DataFrame(results)

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from asmaudit.bins.genes import Gene, call_genes
-from asmaudit.bins.search import read_hits, search_proteins
+from asmaudit.bins.search import Search, read_hits, search_proteins
 from asmaudit.files import scratch
-from asmaudit.inputs.fasta import read_fasta, read_records, write_fasta
+from asmaudit.inputs.fasta import read_fasta, read_proteins, write_fasta
 from asmaudit.parallel import ordered_map
 from asmaudit.tables import write_table
 from asmaudit.training.corpus import Corpus
@@ -40,12 +40,11 @@ class Proteomes:
         path = self.corpus.path(genome)
         if self.corpus.table.at[genome, "kind"] == "genome":
             return call_genes(sequence for _, sequence in read_fasta(path)).genes
-        proteins = ["".join(filter(str.isalpha, protein)) for _, protein in read_records(path)]
-        proteins = list(filter(None, proteins))
+        proteins = read_proteins(path)
         ends = np.cumsum([3 * len(protein) + INTERGENIC_BASES for protein in proteins])
         return [Gene(end - 3 * len(protein), end, protein) for protein, end in zip(proteins, ends, strict=True)]
 
-    def search(self, genomes: Sequence[str], database: Path) -> pd.DataFrame:
+    def search(self, genomes: Sequence[str], search: Search) -> pd.DataFrame:
         """Every gene that hits the database: `genome`, `family`, `bitscore` and the gene's own columns."""
         found = []
         for first in range(0, len(genomes), GENOMES_PER_SEARCH):
@@ -55,7 +54,7 @@ class Proteomes:
             with scratch(self.cache) as work:
                 names = (f"{owner}_{gene}" for owner, gene in genes.index)
                 write_fasta(zip(names, genes["protein"], strict=True), work / "proteins.faa")
-                search_proteins(work / "proteins.faa", database, work / "hits.tsv", self.threads)
+                search_proteins(work / "proteins.faa", search, work / "hits.tsv", self.threads)
                 hits = read_hits(work / "hits.tsv").join(genes, on=["owner", "gene"])
             found.append(hits.assign(genome=[batch[owner] for owner in hits["owner"]]))
         return pd.concat(found, ignore_index=True).drop(columns=["owner", "gene"])

@@ -1,53 +1,24 @@
 """`asmaudit train`: each function fits one model and writes its folder, with the card and the genomes used."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from asmaudit.bins.search import DATABASE
+from asmaudit.bins.search import DATABASE, Search, database_families
 from asmaudit.contigs.choice import contig_model_identity, is_resmico, keras_file
 from asmaudit.contigs.model import load_contig_model
 from asmaudit.errors import AuditError
-from asmaudit.files import atomic
-from asmaudit.models import DEFAULT, RESMICO, open_model, seal_model
-from asmaudit.tables import write_table
+from asmaudit.models import DEFAULT, RESMICO, open_model
 from asmaudit.training.corpus import Corpus
-from asmaudit.training.dataset import Case, genomes_of, read_cases, read_genomes, sample_numbers
+from asmaudit.training.dataset import Case, genomes_of, read_cases, sample_numbers
 from asmaudit.training.families import build_database
 from asmaudit.training.fit_contigs import fit_contig_model
 from asmaudit.training.fit_score import SCORED_DESIGNS, fit_score_model, scorable_cases
-from asmaudit.training.gene_maps import choose_genomes, map_genes, read_gene_maps
+from asmaudit.training.gene_maps import GENE_MAPS, choose_genomes, map_genes, read_gene_maps
 from asmaudit.training.proteomes import Proteomes
-
-GENE_MAPS = "gene_maps.npz"
-
-
-@contextmanager
-def _new_model(outdir: Path) -> Iterator[Path]:
-    if outdir.exists() and any(outdir.iterdir()):
-        raise AuditError(f"{outdir}: is not empty, and a model needs a folder of its own")
-    with atomic(outdir) as folder:
-        folder.mkdir()
-        yield folder
-
-
-def _seal(
-    folder: Path, question: str, genomes: pd.DataFrame, command: str, data: dict[str, Any], **more: str
-) -> pd.DataFrame:
-    write_table(genomes.sort_index().reset_index().astype({"total_length": str}), folder / "genomes.tsv")
-    used = genomes.groupby("split").agg(genomes=("family", "size"), families=("family", "nunique"))
-    description = {
-        **more,
-        "command": f"asmaudit train {question} {command} --outdir MODEL",
-        "data": data | used.to_dict("index"),
-        "split": "By family. No test family was trained on, tuned on or refitted on. genomes.tsv lists those used.",
-    }
-    seal_model(folder, question, description)
-    return used.reset_index()
+from asmaudit.training.sealing import new_model, read_genomes, seal
 
 
 def _seal_contigs(
@@ -63,7 +34,7 @@ def _seal_contigs(
         else:
             earlier = read_genomes(open_model("contigs", start_from).folder)
             genomes = pd.concat([genomes, earlier[~earlier.index.isin(genomes.index)]])
-    return _seal(folder, "contigs", genomes, f"--dataset DATASET {options}", data, **more)
+    return seal(folder, "contigs", genomes, f"--dataset DATASET {options}", data, **more)
 
 
 def train_contigs(
@@ -72,7 +43,7 @@ def train_contigs(
     """Fit on the train samples; stop and calibrate on the validation samples. `start_from` is a model to add to."""
     if start_from and is_resmico(start_from):
         raise AuditError(f"{start_from}: is a ResMiCo model. Add --model resmico to train it further.")
-    with _new_model(outdir) as folder:
+    with new_model(outdir) as folder:
         start = load_contig_model(start_from) if start_from else None
         train, validation = (read_cases(dataset, split, threads) for split in ("train", "validation"))
         fit_contig_model(train, validation, start, seed, threads).save(folder)
@@ -98,7 +69,7 @@ def train_resmico(
     if start_from and not is_resmico(start_from):
         raise AuditError(f"{start_from}: is not a ResMiCo model, so --model resmico cannot start from it")
     target = choose_device(device, threads)
-    with _new_model(outdir) as folder:
+    with new_model(outdir) as folder:
         start = load_resmico(start_from) if start_from else None
         features = ALL_FEATURES if all_features else start.features if start else PUBLISHED_FEATURES
         train, validation = (read_cases(dataset, split, threads) for split in ("train", "validation"))
@@ -111,13 +82,13 @@ def train_resmico(
 
 def train_score(dataset: Path, outdir: Path, contig_model: str | Path = DEFAULT, threads: int = 1) -> pd.DataFrame:
     """Fit on the train and validation samples, with the breakpoints that `contig_model` finds in them."""
-    with _new_model(outdir) as folder:
+    with new_model(outdir) as folder:
         cases = [
             case for split in ("train", "validation") for case in read_cases(dataset, split, threads, SCORED_DESIGNS)
         ]
         fit_score_model(scorable_cases(cases, load_contig_model(contig_model), threads)).save(folder)
         data = {"samples": sample_numbers(cases), "contig_model": open_model("contigs", contig_model).identity}
-        return _seal(folder, "score", genomes_of(cases), "--dataset DATASET", data)
+        return seal(folder, "score", genomes_of(cases), "--dataset DATASET", data)
 
 
 def train_bins(
@@ -138,14 +109,15 @@ def train_bins(
     genomes = choose_genomes(corpus)
     if set(genomes["split"]) != {"train", "validation"}:
         raise AuditError("the manifest needs isolate genomes in both the train and the validation split")
-    with _new_model(outdir) as folder:
+    with new_model(outdir) as folder:
         proteomes = Proteomes(corpus, workdir / "genes", threads)
         if not (workdir / DATABASE).exists():
             if seed_proteins is None:
                 raise AuditError(f"{workdir}: has no {DATABASE} yet, so --seed-proteins is needed to build it")
             build_database(proteomes, genomes[genomes["split"] == "train"], seed_proteins, workdir / DATABASE)
         if not (workdir / GENE_MAPS).exists():
-            map_genes(proteomes, list(genomes.index), workdir / DATABASE).write(workdir / GENE_MAPS)
+            found = map_genes(proteomes, list(genomes.index), Search(workdir / DATABASE))
+            found.with_families(database_families(workdir / DATABASE)).write(workdir / GENE_MAPS)
         maps = read_gene_maps(workdir / GENE_MAPS)
         if list(maps.genomes) != list(genomes.index):
             raise AuditError(f"{workdir}: was made from another manifest. Use a new folder.")
@@ -154,4 +126,4 @@ def train_bins(
         shutil.copyfile(workdir / DATABASE, folder / DATABASE)
         command = "--genomes MANIFEST --genome-dir GENOMES --seed-proteins KO_PROTEINS --workdir WORK"
         data = {"marker_families": len(maps.families), "genomes_that_looked_whole": len(whole)}
-        return _seal(folder, "bins", genomes, f"{command} --bins {bins} --seed {seed}", data)
+        return seal(folder, "bins", genomes, f"{command} --bins {bins} --seed {seed}", data)
