@@ -48,8 +48,10 @@ def rows_of(case: Case, model: str, threads: int) -> pd.DataFrame:
 def _in_subsets(rows: pd.DataFrame) -> pd.DataFrame:
     """Each row once for each subset that it is in."""
     lengths = pd.cut(rows["length"], [0, 1999, 4999, 19_999, 2**40], labels=["1-2 kb", "2-5 kb", "5-20 kb", "20+ kb"])
-    subsets = ["all", rows["assembler"].str.partition("-")[0], lengths.astype(str)]
-    return pd.concat(rows.assign(subset=subset) for subset in subsets)
+    assemblers = rows["assembler"].str.partition("-")[0]
+    return pd.concat(
+        [rows.assign(subset="all"), rows.assign(subset=assemblers), rows.assign(subset=lengths.astype(str))]
+    )
 
 
 def main(
