@@ -11,7 +11,7 @@ import pandas as pd
 from asmaudit.bins.genes import Gene, call_genes
 from asmaudit.bins.search import Search, read_hits, search_proteins
 from asmaudit.files import scratch
-from asmaudit.inputs.fasta import read_fasta, read_proteins, write_fasta
+from asmaudit.inputs.fasta import read_fasta, read_records, write_fasta
 from asmaudit.parallel import ordered_map
 from asmaudit.tables import write_table
 from asmaudit.training.corpus import Corpus
@@ -40,7 +40,9 @@ class Proteomes:
         path = self.corpus.path(genome)
         if self.corpus.table.at[genome, "kind"] == "genome":
             return call_genes(sequence for _, sequence in read_fasta(path)).genes
-        proteins = read_proteins(path)
+        # Unlike `read_proteins`, this passes over stray marks, so that one protein cannot stop a long training.
+        proteins = ["".join(filter(str.isalpha, protein)) for _, protein in read_records(path)]
+        proteins = list(filter(None, proteins))
         ends = np.cumsum([3 * len(protein) + INTERGENIC_BASES for protein in proteins])
         return [Gene(end - 3 * len(protein), end, protein) for protein, end in zip(proteins, ends, strict=True)]
 
