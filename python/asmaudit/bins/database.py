@@ -45,12 +45,14 @@ def find_database(given: str | os.PathLike[str] | None) -> Path:
     raise AuditError(f"{named}{'' if given else f' (from {VARIABLE})'}: is no file, nor a folder with {FILE_NAME}")
 
 
-def check_database(database: Path, checksums: Collection[str]) -> None:
-    if checksum(database) not in checksums:
+def check_database(database: Path, checksums: Collection[str]) -> str:
+    """Returns its checksum, which takes a pass over 3 GB."""
+    if (found := checksum(database)) not in checksums:
         raise AuditError(
             f"{database}: is damaged, or not the database that the model was trained on. Counts from another "
             "would shift completeness by several points. Use that database, or train a model on this one."
         )
+    return found
 
 
 def _fetch_rest(url: str, archive: Path) -> None:

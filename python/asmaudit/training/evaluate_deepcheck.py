@@ -15,7 +15,15 @@ from asmaudit.models import checksum, open_model
 from asmaudit.training.gene_maps import read_gene_maps
 from asmaudit.training.ko_bins import LabelledBins, draw_tests
 from asmaudit.training.ko_genomes import RANDOM_TEST, KoGenomes, genomes_from_counts
-from asmaudit.training.metrics import Measure, figures, interval_holds, mean_error, r_squared, write_evaluation
+from asmaudit.training.metrics import (
+    Measure,
+    figures,
+    figures_by_subset,
+    interval_holds,
+    mean_error,
+    r_squared,
+    write_evaluation,
+)
 from asmaudit.training.train_deepcheck import LENDER_MAPS
 
 SUBSETS = {"genomes held out at random": RANDOM_TEST, "held-out clusters": "test"}
@@ -45,14 +53,11 @@ def papers_measures(name: str) -> dict[str, Measure]:
 
 
 def _figures(subset: str, rows: pd.DataFrame) -> list[dict[str, Any]]:
-    results = []
+    results, by_tier = [], rows.assign(subset=f"{subset}, " + rows["tier"])
     for name in MEASURES:
         measures = papers_measures(name) | {f"{name} in its 90% interval": interval_holds(name)}
         results += figures(subset, rows, "family", measures)
-        for tier, part in rows.groupby("tier"):
-            results += figures(
-                f"{subset}, {tier}", part, "family", {f"{name} mean error": mean_error(name, f"true_{name}")}
-            )
+        results += figures_by_subset(by_tier, "family", {f"{name} mean error": mean_error(name, f"true_{name}")})
     return results
 
 

@@ -14,7 +14,7 @@ from asmaudit.tables import OK
 from asmaudit.training.dataset import Case
 from asmaudit.training.truth import true_figures
 
-# The other designs sequence only parts of their genomes, so they have no true score.
+# The other designs are too shallow or sequence only parts of their genomes, so they have no true score.
 SCORED_DESIGNS = ("planted", "isolate", "community", "benchmark")
 
 

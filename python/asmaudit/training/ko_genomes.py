@@ -67,7 +67,7 @@ class _Lenders:
 
     def __init__(self, maps: GeneMaps, kos: np.ndarray) -> None:
         # The last column, which -1 indexes, is for genes with no KO.
-        columns = np.append(pd.Index(kos).get_indexer(pd.Index(maps.families)), -1)[maps.family]
+        columns = maps.with_families(pd.Index(kos)).family
         owners = np.repeat(np.arange(len(maps.genomes)), np.diff(maps.first_gene))
         self.places = np.full((len(maps.genomes), len(kos) + 1), np.nan)
         shares = (np.arange(len(owners)) - maps.first_gene[owners]) / np.diff(maps.first_gene)[owners]

@@ -156,7 +156,7 @@ def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) 
     if design == "repeats":
         members = _draw_community(genomes, 8, 3 * (index % 2) + 1, rng)
         depths = np.clip(rng.lognormal(np.log(6), 0.8, len(members)), 1.5, 60)
-        # Bowtie2 would double the cost of a sample, so it maps only some of the rejoined assemblies.
+        # Bowtie2 would double the cost of a sample, so outside training it maps only some rejoined assemblies.
         assemblies[REJOINED] = [second_mapping if index % 3 == 0 else "minimap2"]
         if split == "train":
             assemblies = {name: _for_training(mappings, index) for name, mappings in assemblies.items()}

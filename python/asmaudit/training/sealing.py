@@ -40,3 +40,9 @@ def seal(
 def read_genomes(folder: Path) -> pd.DataFrame:
     """The manifest rows of the genomes behind a sample or a model."""
     return pd.read_csv(folder / "genomes.tsv", sep="\t", dtype=str, keep_default_na=False).set_index("id")
+
+
+def with_genomes_of(start: Path, genomes: pd.DataFrame) -> pd.DataFrame:
+    """A fine-tuned model has also seen the genomes of the model in `start`."""
+    earlier = read_genomes(start)
+    return pd.concat([genomes, earlier[~earlier.index.isin(genomes.index)]])

@@ -18,7 +18,7 @@ from asmaudit.training.fit_contigs import fit_contig_model
 from asmaudit.training.fit_score import SCORED_DESIGNS, fit_score_model, scorable_cases
 from asmaudit.training.gene_maps import GENE_MAPS, choose_genomes, map_genes, read_gene_maps
 from asmaudit.training.proteomes import Proteomes
-from asmaudit.training.sealing import new_model, read_genomes, seal
+from asmaudit.training.sealing import new_model, seal, with_genomes_of
 
 
 def _seal_contigs(
@@ -32,15 +32,14 @@ def _seal_contigs(
         if keras_file(start_from):
             data["credit"] = "Begun from ResMiCo's weights (Mineeva et al. 2023, MIT), whose genomes are not listed."
         else:
-            earlier = read_genomes(open_model("contigs", start_from).folder)
-            genomes = pd.concat([genomes, earlier[~earlier.index.isin(genomes.index)]])
+            genomes = with_genomes_of(open_model("contigs", start_from).folder, genomes)
     return seal(folder, "contigs", genomes, f"--dataset DATASET {options}", data, **more)
 
 
 def train_contigs(
     dataset: Path, outdir: Path, seed: int = 1, threads: int = 1, start_from: str | Path | None = None
 ) -> pd.DataFrame:
-    """Fit on the train samples; stop and calibrate on the validation samples. `start_from` is a model to add to."""
+    """Fit on the train samples; stop on the validation samples. `start_from` is a model to add to."""
     if start_from and is_resmico(start_from):
         raise AuditError(f"{start_from}: is a ResMiCo model. Add --model resmico to train it further.")
     with new_model(outdir) as folder:

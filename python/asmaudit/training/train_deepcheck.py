@@ -17,7 +17,7 @@ from asmaudit.training.fit_deepcheck import Schedule, fit_deepcheck
 from asmaudit.training.gene_maps import GeneMaps, choose_genomes, looks_whole, map_genes, read_gene_maps
 from asmaudit.training.ko_genomes import KoGenomes, genomes_from_counts
 from asmaudit.training.proteomes import Proteomes
-from asmaudit.training.sealing import new_model, read_genomes, seal
+from asmaudit.training.sealing import new_model, seal, with_genomes_of
 
 LENDER_MAPS = "gene_order.npz"
 
@@ -47,10 +47,10 @@ def _lenders(source: Source, threads: int) -> GeneMaps:
     return read_gene_maps(path)
 
 
-def _searched_genomes(source: Source, database: Path, kos: pd.Index | None, threads: int) -> KoGenomes:
+def _searched_genomes(source: Source, database: Path, digest: str, kos: pd.Index | None, threads: int) -> KoGenomes:
     proteomes = source.proteomes(threads)
     table = choose_genomes(source.corpus)
-    path = source.workdir / f"ko_maps.{checksum(database)[:12]}.npz"
+    path = source.workdir / f"ko_maps.{digest[:12]}.npz"
     if not path.exists() or list(read_gene_maps(path).genomes) != list(table.index):
         map_genes(proteomes, list(table.index), Search(database, KO_OPTIONS)).write(path)
     maps = read_gene_maps(path) if kos is None else read_gene_maps(path).with_families(kos)
@@ -82,16 +82,16 @@ def train_deepcheck(
             data = {"counts_sha256": checksum(source.counts), "families": "clusters of genomes by their KOs"}
         else:
             database = find_database(source.database)
-            checksums = stored.card["database"] if stored else [checksum(database)]
-            check_database(database, checksums)
-            genomes = _searched_genomes(source, database, start.families if start else None, threads)
+            digest = check_database(database, stored.card["database"]) if stored else checksum(database)
+            checksums = stored.card["database"] if stored else [digest]
+            genomes = _searched_genomes(source, database, digest, start.families if start else None, threads)
             options = "--database DATABASE" + " --start-from START" * bool(stored)
             data = {"started_from": stored.identity} if stored else {}
         model = fit_deepcheck(genomes, schedule, start, target)
         model.save(folder)
         used = genomes.table.set_index("id").query("split in ('train', 'validation')")
         if stored:
-            used = pd.concat([used, read_genomes(stored.folder).drop(used.index, errors="ignore")])
+            used = with_genomes_of(stored.folder, used)
         command = (
             f"--model deepcheck --genomes MANIFEST --genome-dir GENOMES {options} --workdir WORK "
             f"--width {model.network.width} --bins {schedule.bins} --seed {schedule.seed} --device {target.type}"

@@ -68,7 +68,7 @@ class DeepCheckModel:
         return np.stack(measures, axis=1).clip(0, MOST[:, None])
 
     def save(self, folder: Path) -> None:
-        # Half precision halves the file, and moves no figure by more than its rounding.
+        # Half precision halves the file.
         weights = {name: tensor.cpu().contiguous() for name, tensor in self.network.state_dict().items()}
         save_file(
             {name: array.half() if array.ndim > 1 else array for name, array in weights.items()}, folder / WEIGHTS
