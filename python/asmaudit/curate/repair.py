@@ -15,8 +15,8 @@ from asmaudit.tables import read_bed, read_contigs, write_table
 
 log = logging.getLogger(__name__)
 
-# Above the 0.5 of a flag, because a needless cut costs contiguity.
-CUT_PROBABILITY = 0.6
+# A needless cut costs contiguity. From here, four cuts in five were right in each design of held-out sample.
+CUT_PROBABILITY = 0.8
 KEPT, CUT, DROPPED = "kept", "cut", "dropped"
 
 

@@ -9,11 +9,11 @@ import torch
 from asmaudit.contigs.perceptron import Weights, logits, squashed, standardised
 
 HIDDEN = (96, 48)
-EPOCHS = 14
-BATCH = 256
-LEARNING_RATE, WEIGHT_DECAY, DROPOUT = 2e-3, 0.1, 0.2
+EPOCHS = 30
+BATCH = 512
+LEARNING_RATE, WEIGHT_DECAY, DROPOUT = 2e-3, 0.3, 0.1
 # Sound windows are many and alike, so each epoch draws a share of them.
-SOUND_SHARE = 0.25
+SOUND_SHARE = 0.1
 SCALING_ROWS = 20_000
 
 

@@ -43,7 +43,11 @@ BENCHMARK_ASSEMBLERS = (
 )
 # In a large community, k-mers of 21 are shared by chance, and MEGAHIT joins shallow genomes at them.
 # With k-mers of 17, it does so in a community that costs a fiftieth as much.
-SHALLOW_ASSEMBLER = "megahit.k17-29-57-85"
+# Each turn has an assembler, and how many of the species come as several strains.
+SHALLOW_TURNS = (
+    *[("megahit.k17-29-57-85", 0)] * 5,
+    *(("megahit.k17-29-57-85", 1), ("metaspades.k17-33-55", 0), ("metaspades.k17-33-55", 1)),
+)
 READ_LENGTHS = {100: 0.2, 125: 0.1, 150: 0.55, 250: 0.15}
 RESEQUENCED_READ_LENGTHS = {75: 0.1, 100: 0.2, 150: 0.25, 250: 0.45}
 KMER_SETTINGS = (
@@ -173,9 +177,10 @@ def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) 
         members = _draw_community(genomes, 4, 1 + index % 2, rng)
         depths = np.minimum(rng.lognormal(np.log(5), 0.8, len(members)), 25)
     elif design == "shallow":
-        members = _draw_species(genomes, 3, rng)
+        assembler, mixed = SHALLOW_TURNS[index % len(SHALLOW_TURNS)]
+        members = _draw_community(genomes, 2, mixed, rng) if mixed else _draw_species(genomes, 3, rng)
         depths = rng.uniform(2, 3.5, len(members))
-        assemblies = {SHALLOW_ASSEMBLER: ["minimap2", END_TO_END[index % len(END_TO_END)]]}
+        assemblies = {assembler: ["minimap2", END_TO_END[index % len(END_TO_END)]]}
     elif design == "isolate":
         members = _draw_species(genomes, 1, rng)
         depths = rng.uniform(8, 30, 1)
