@@ -57,9 +57,12 @@ def fit_deepcheck(
     if not len(train) or not len(validation):
         raise AuditError("the train and validation splits each need a genome that looks whole, and one has none")
     torch.manual_seed(schedule.seed)
-    rng, sampler = np.random.default_rng(schedule.seed), BinSampler(genomes, device, schedule.seed)
+    weights = lineage_weights(genomes.table["family"].to_numpy()[train])
+    wholes = genomes.maps.counts()[train]
+    rng = np.random.default_rng(schedule.seed)
+    sampler = BinSampler(genomes, device, schedule.seed, 1 - (weights @ (wholes > 0)) ** 2)
     checks = draw_tests(genomes, "validation", min(VALIDATION_BINS, schedule.bins // 4))
-    network = start.network if start else Network(_ceilings(sampler, train), schedule.width)
+    network = start.network if start else Network(_ceilings(BinSampler(genomes, device, 0), train), schedule.width)
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     is_gpu = device.type == "cuda"
@@ -72,7 +75,6 @@ def fit_deepcheck(
     rates = [rate * (0.1 if start else 1) for rate in (LEARNING_RATE, GAIN_RATE)]
     annealing = torch.optim.lr_scheduler.OneCycleLR(optimiser, rates, total_steps=steps, pct_start=0.05)
     balance = torch.tensor(schedule.balance, device=device)
-    weights = lineage_weights(genomes.table["family"].to_numpy()[train])
     best_loss, best_state = np.inf, network.state_dict()
     for stretch in np.array_split(np.arange(steps), min(CHECKS, steps)):
         network.train()
@@ -90,5 +92,5 @@ def fit_deepcheck(
             best_loss, best_state = errors @ schedule.balance, copy.deepcopy(network.state_dict())
     network.load_state_dict(best_state)
     misses = np.array([_misses(*pair) for pair in zip(estimate(network, checks.counts).T, checks.truth.T, strict=True)])
-    single_copy = start.single_copy if start else weights @ (genomes.maps.counts()[train] == 1)
+    single_copy = start.single_copy if start else weights @ (wholes == 1)
     return DeepCheckModel(network, pd.Index(genomes.maps.families), single_copy, misses)

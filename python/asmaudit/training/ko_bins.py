@@ -13,6 +13,7 @@ LEAST_COMPLETE, MOST_CONTAMINATED = 0.05, 0.35
 TEST_FRAGMENT = 20_000
 # Proteins differ in composition, so a bin's residues vary by more than as many single draws would.
 RESIDUE_SPREAD = 2.0
+MOST_LOST, MOST_MISSED, MOST_DRIFT = 0.5, 0.3, 0.1
 
 
 class Plan(NamedTuple):
@@ -41,8 +42,17 @@ def plan_training(genomes: np.ndarray, rng: np.random.Generator) -> Plan:
 
 
 class BinSampler:
-    def __init__(self, genomes: KoGenomes, device: torch.device, seed: int) -> None:
+    """With `dispensable`, a share for each KO, every bin is of a new genome: a relative that has lost some genes.
+
+    A network that met the same few thousand genomes again and again would learn their sizes by heart.
+    """
+
+    def __init__(
+        self, genomes: KoGenomes, device: torch.device, seed: int, dispensable: np.ndarray | None = None
+    ) -> None:
         maps = genomes.maps
+        # Column 0 is for the genes that have no KO.
+        self.dispensable = None if dispensable is None else torch.tensor([1, *dispensable], device=device).float()
         self.first_gene, self.kos = maps.first_gene, len(maps.families)
         self.start, self.end, self.family = (
             torch.tensor(genes, device=device) for genes in (maps.start, maps.end, maps.family)
@@ -52,6 +62,14 @@ class BinSampler:
 
     def _uniform(self, count: int) -> Tensor:
         return torch.rand(count, generator=self.generator, device=self.start.device)
+
+    def _relatives(self, owner: Tensor, column: Tensor, bins: int) -> tuple[Tensor, Tensor]:
+        """Which genes each bin's genome has kept, and their columns, since the search misses some of a new one's."""
+        if self.dispensable is None:
+            return torch.ones_like(owner, dtype=torch.bool), column
+        lost, missed = (most * self._uniform(bins)[owner] ** 2 for most in (MOST_LOST, MOST_MISSED))
+        lot, dispensable = self._uniform(len(owner)), self.dispensable[column]
+        return lot >= lost * dispensable, torch.where(1 - lot < missed * (0.1 + dispensable), 0, column)
 
     def draw(self, plan: Plan) -> tuple[Tensor, Tensor]:
         """The network's input, and the true percentages, which are shares of the genome's residues."""
@@ -66,21 +84,23 @@ class BinSampler:
         middle = start + length // 2 + (self._uniform(bins) * fragment).long()[owner]
         piece = (owner << 32) + middle // size
         lot = self._uniform(len(owner) + 1)[(piece != piece.roll(1)).cumsum(0)]
-        is_kept, is_doubled = lot < completeness[owner], lot < contamination[owner]
+        exists, column = self._relatives(owner, self.family[gene].long() + 1, bins)
+        is_kept, is_doubled = exists & (lot < completeness[owner]), exists & (lot < contamination[owner])
         copies = is_kept.float() + is_doubled
 
         past_middle = middle % size
         overhang = (length // 2 - torch.minimum(past_middle, size - past_middle)).clamp(min=0) * (size > 1)
         is_cut = overhang > (1 - KO_COVER / 100) * length
-        # Column 0 takes the genes that have no KO.
-        cell = owner * (self.kos + 1) + torch.where(is_cut, 0, self.family[gene] + 1)
+        cell = owner * (self.kos + 1) + torch.where(is_cut, 0, column)
         kos = torch.zeros(bins * (self.kos + 1), device=device).index_add_(0, cell, copies).view(bins, -1)[:, 1:]
         whole, kept, doubled, proteins = (
             torch.segment_reduce(values.float(), "sum", lengths=genes, unsafe=True)
-            for values in (length, length * is_kept, length * is_doubled, copies * (1 + is_cut))
+            for values in (length * exists, length * is_kept, length * is_doubled, copies * (1 + is_cut))
         )
         total = (kept + doubled)[:, None] / 3
         residues = total * self.composition[genome]
+        if self.dispensable is not None:
+            residues *= 1 + MOST_DRIFT * (2 * self._uniform(residues.numel()).view_as(residues) - 1)
         residues = torch.normal(residues, RESIDUE_SPREAD * residues.sqrt(), generator=self.generator).clamp(min=0)
         counts = torch.cat([residues, total, proteins[:, None], kos], dim=1)
         return counts, 100 * torch.stack([kept, doubled], dim=1) / whole[:, None]
