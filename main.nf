@@ -1,6 +1,6 @@
 #!/usr/bin/env nextflow
 
-include { binModel ; contigModel ; existing ; oneOf ; readJson } from './modules/files'
+include { binModel ; contigModel ; databaseFor ; existing ; oneOf ; readJson } from './modules/files'
 include { UNPACK_DEMO } from './modules/unpack_demo'
 include { AUDIT       } from './workflows/audit'
 
@@ -26,15 +26,11 @@ workflow {
     }
     def bin_model = binModel('bin_model', params.bin_model)
     def uses_deepcheck = bin_model[0] == 'deepcheck' || (bin_model[1] && methodOf(bin_model[1]) == 'deepcheck')
-    def database = params.database ?: (uses_deepcheck ? System.getenv('CHECKM2DB') : null)
-    if (uses_deepcheck != (database as boolean)) {
-        error("DeepCheck needs --database, or CHECKM2DB, and no other bin model takes it. See docs/deepcheck.md.")
-    }
     def models = [
         contigs: contig_model,
         uses_resmico: uses_resmico,
         bins: bin_model,
-        database: database ? existing('database', database) : [],
+        database: databaseFor(uses_deepcheck, params.database),
         score: modelFolder('score_model', params.score_model),
     ]
     if (params.input) {

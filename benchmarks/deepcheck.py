@@ -12,9 +12,10 @@ from asmaudit.bins.predict import MEASURES
 from asmaudit.cli.runner import new_app, run_app
 from asmaudit.devices import choose_device
 from asmaudit.models import DEEPCHECK, open_model
-from asmaudit.training.evaluate_deepcheck import SUBSETS, held_out_genomes, papers_measures, truth_of
+from asmaudit.training.evaluate_deepcheck import SUBSETS, held_out_genomes, truth_of
 from asmaudit.training.fit_deepcheck import Schedule, fit_deepcheck
 from asmaudit.training.ko_bins import LabelledBins, draw_tests
+from asmaudit.training.metrics import papers_measures
 
 TEST_BINS = 4000
 app = new_app(__doc__)

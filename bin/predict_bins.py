@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write the table of bins from their sequence statistics and their proteins' hits."""
+"""Write the table of bins from their sequence statistics, their contents and their proteins' hits."""
 
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from asmaudit.models import DEFAULT, open_model
 
 def main(
     statistics: Path,
+    contents: Path,
     hits: Path,
     output: Path,
     model: str = DEFAULT,
@@ -17,10 +18,12 @@ def main(
     device: DeviceName = DeviceName.CPU,
 ) -> None:
     from asmaudit.bins.predict import predict_bins
+    from asmaudit.bins.search import Searched
     from asmaudit.devices import choose_device
     from asmaudit.tables import read_table, write_table
 
-    table = predict_bins(read_table(statistics), hits, open_model("bins", model), choose_device(device, threads))
+    searched = Searched(read_table(statistics), contents, hits)
+    table = predict_bins(searched, open_model("bins", model), choose_device(device, threads))
     write_table(table, output)
 
 

@@ -23,5 +23,13 @@ def contigModel(parameter, value) {
 }
 
 def binModel(parameter, value) {
-    return value in ['default', 'deepcheck'] ? [value, []] : ['bin_model', existing(parameter, value)]
+    return value in [null, 'default', 'deepcheck'] ? [value, []] : ['bin_model', existing(parameter, value)]
+}
+
+def databaseFor(uses_deepcheck, given) {
+    def database = given ?: (uses_deepcheck ? System.getenv('CHECKM2DB') : null)
+    if (uses_deepcheck != (database as boolean)) {
+        error("DeepCheck needs --database, or CHECKM2DB, and no other bin model takes it. See docs/deepcheck.md.")
+    }
+    return database ? existing('database', database) : []
 }

@@ -3,7 +3,7 @@ process PREDICT_BINS {
     label 'process_single'
 
     input:
-    tuple val(meta), path(statistics), path(hits)
+    tuple val(meta), path(statistics), path(contents), path(hits)
     tuple val(bin_model), path(model_files, stageAs: 'bin_model')
 
     output:
@@ -13,7 +13,7 @@ process PREDICT_BINS {
     script:
     def args = task.ext.args ?: ''
     """
-    predict_bins.py ${statistics} ${hits} ${meta.id}.bins.tsv --model ${bin_model} --threads ${task.cpus} ${args}
+    predict_bins.py ${statistics} ${contents} ${hits} ${meta.id}.bins.tsv --model ${bin_model} --threads ${task.cpus} ${args}
 
     cat <<-END_VERSIONS > versions.yml
     "${task.process}":

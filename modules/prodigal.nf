@@ -9,14 +9,14 @@ process PRODIGAL {
 
     output:
     tuple val(meta), path("${meta.id}.faa"), emit: proteins
-    tuple val(meta), path("${meta.id}.statistics.tsv"), emit: statistics
+    tuple val(meta), path("${meta.id}.statistics.tsv"), path("${meta.id}.contents.npz"), emit: statistics
     path 'versions.yml', emit: versions
 
     script:
     def args = task.ext.args ?: ''
     def binner_options = binners.collect { binner -> "--binner=${shellQuote(binner)}" }.join(' ')
     """
-    call_genes.py ${meta.id}.faa ${meta.id}.statistics.tsv ${bins} ${binner_options} --threads ${task.cpus} ${args}
+    call_genes.py ${meta.id}.faa ${meta.id}.contents.npz ${meta.id}.statistics.tsv ${bins} ${binner_options} --threads ${task.cpus} ${args}
 
     cat <<-END_VERSIONS > versions.yml
     "${task.process}":
@@ -27,6 +27,6 @@ process PRODIGAL {
 
     stub:
     """
-    touch ${meta.id}.{faa,statistics.tsv} versions.yml
+    touch ${meta.id}.{faa,contents.npz,statistics.tsv} versions.yml
     """
 }

@@ -8,6 +8,8 @@ from asmaudit.inputs.bases import decode
 ROOT = Path(__file__).parent.parent
 # The environment's programs are found whether or not it was activated.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+# Test files run side by side, and PyTorch's idle threads would otherwise spin on the other one's core.
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
 
 
 def run(*words, fails=False, env=None, cwd=None):

@@ -3,8 +3,11 @@ import pandas as pd
 import pytest
 
 from asmaudit.audit import audit_bins
+from asmaudit.bins.contents import sketch_proteins
 from asmaudit.bins.genes import call_genes
+from asmaudit.bins.model import TOTALS
 from asmaudit.bins.predict import assign_tiers
+from asmaudit.bins.proteins import RESIDUES
 from asmaudit.errors import AuditError
 from asmaudit.inputs.bases import decode, encode, reverse_complement
 from asmaudit.inputs.fasta import read_fasta, write_fasta
@@ -19,11 +22,17 @@ def table(tmp_path_factory, genomes, bins):
     genome = genomes["H_pylori_G27"]
     write_fasta([("c", genome)], folder / "whole.fa")
     write_fasta([("c", genome), ("d", genomes["H_pylori_Puno120"][:500_000])], folder / "mixed.fa")
+    foreign = [genomes["S_aureus_N315"][start : start + 8000] for start in range(0, 2_500_000, 40_000)]
+    own = [genome[start : start + 20_000] for start in range(0, len(genome), 20_000)]
+    write_fasta(((f"c{number}", contig) for number, contig in enumerate(own + foreign)), folder / "foreign.fa")
     write_fasta([("c", random_bases(np.random.default_rng(0), 150_000))], folder / "random.fa")
     write_fasta([("c", "ACGT")], folder / "tiny.fa")
+    rng = np.random.default_rng(0)
+    unknown = ["".join(rng.choice(list(RESIDUES), 100)) for _ in range(3000)]
     write_fasta([("c", "MKLEE-PQ")], folder / "aligned.faa")
     genes = call_genes(bases for _, bases in read_fasta(bins / "part.1.fa.gz")).genes
     write_fasta((("same name", f"{gene.protein.lower()}*") for gene in genes), folder / "protein.fa")
+    write_fasta((("p", text) for text in [*unknown, *(gene.protein for gene in genes)]), folder / "diluted.faa")
     write_fasta([("c", "ACGT"), ("c", "ACGT")], folder / "twice.fa")
     shuffled = [(name, bases.lower()) for name, bases in read_fasta(bins / "part.1.fa.gz")][::-1]
     write_fasta(shuffled, folder / "007.fa")
@@ -32,7 +41,12 @@ def table(tmp_path_factory, genomes, bins):
 
 @pytest.mark.parametrize(
     ("name", "completeness", "contamination", "tier"),
-    [("whole", 100, 0, "near-complete"), ("part.1", 40, 0, "low"), ("mixed", 100, 30, "contaminated")],
+    [
+        ("whole", 100, 0, "near-complete"),
+        ("part.1", 40, 0, "low"),
+        ("mixed", 100, 30, "contaminated"),
+        ("foreign", 100, 30, "contaminated"),
+    ],
 )
 def test_estimates_are_near_the_truth(table, name, completeness, contamination, tier):
     row = table.loc[name]
@@ -50,6 +64,7 @@ def test_estimates_are_near_the_truth(table, name, completeness, contamination, 
         ("random", "marker"),
         ("aligned", "not an amino acid"),
         ("twice", "duplicate"),
+        ("diluted", "too few of its genes"),
     ],
 )
 def test_a_bad_bin_has_a_status_and_no_figure(table, name, cause):
@@ -79,6 +94,19 @@ def test_the_genetic_code_is_found(genomes, code, recoded):
     assert call_genes(["TTAATTAATTAAGGAGGTTTAAA".join(rewritten)]).genetic_code == code
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_sketches_tell_equal_from_alike_from_unrelated_proteins(seed):
+    rng = np.random.default_rng(seed)
+    proteins = ["".join(rng.choice(list(RESIDUES), rng.integers(200, 400))) for _ in range(100)]
+    changed = [f"{protein[:100]}X{protein[101:]}" for protein in proteins]
+    sketches = sketch_proteins(proteins)
+    assert (sketch_proteins(["M", *proteins[::-1]])[:0:-1] == sketches).all()
+    is_same = sketch_proteins(changed) == sketches
+    assert not is_same[:, 0].any()
+    assert is_same[:, 1:].mean() > 0.85
+    assert len(np.unique(sketches)) == sketches.size
+
+
 def test_explain_lists_missing_genes_and_sums_over_groups(bins, tmp_path):
     groups, names = tmp_path / "groups.csv", tmp_path / "names.tsv"
     groups.write_text("\ufeffBin;Group\r\npart.1.fa.gz; NA\r\n")
@@ -87,10 +115,12 @@ def test_explain_lists_missing_genes_and_sums_over_groups(bins, tmp_path):
     names.write_text("".join(f"ko:K{number:05d}\tgene {number}\n" for number in range(30_000)))
     asmaudit("explain", "--bins", bins / "part.1.fa.gz", "--groups", groups, "--names", names, "--outdir", tmp_path)
     features, genes = read_table(tmp_path / "bin_features.tsv"), read_table(tmp_path / "bin_genes.tsv")
-    assert features.query("measure == 'completeness' and feature != 'coding_bases'")["points"].sum() > 0
+    assert features[~features["feature"].isin(TOTALS)].query("measure == 'completeness'")["points"].sum() > 0
     assert (genes["finding"] == "missing").sum() > 50
     assert not set(genes.query("finding == 'missing'")["feature"]) & set(features["feature"])
-    assert list(genes["gene"]) == [f"gene {int(ko[1:])}" for ko in genes["feature"]]
+    genes = genes[genes["feature"].str.startswith("K")]
+    assert len(genes) > 50
+    assert list(genes["gene"]) == [f"gene {int(ko[1:6])}" for ko in genes["feature"]]
     summed = read_table(tmp_path / "group_features.tsv")
     assert set(summed["group"]) == {"NA"}
     assert summed["points"].sum() == pytest.approx(features["points"].sum())

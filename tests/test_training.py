@@ -7,23 +7,27 @@ import pandas as pd
 import pytest
 
 from asmaudit.audit import audit_bins, audit_contigs, audit_score
-from asmaudit.bins.search import DATABASE
+from asmaudit.bins.genes import call_genes
+from asmaudit.bins.model import load_bin_model
+from asmaudit.bins.search import DATABASE, database_families
 from asmaudit.contigs.model import load_contig_model
 from asmaudit.errors import AuditError
 from asmaudit.evidence.kmers import NO_KMER, hash_kmers
 from asmaudit.inputs.bases import decode, encode, reverse_complement
-from asmaudit.inputs.fasta import read_records, write_fasta
+from asmaudit.inputs.fasta import write_fasta
 from asmaudit.interpret import explain_model
 from asmaudit.models import open_model
 from asmaudit.tables import read_table
 from asmaudit.training.assemblers import assemble
 from asmaudit.training.corpus import RANKS, read_corpus
-from asmaudit.training.evaluate import evaluate_bins, evaluate_score
+from asmaudit.training.evaluate import evaluate_score
+from asmaudit.training.evaluate_bins import evaluate_bins
 from asmaudit.training.evaluate_contigs import evaluate_contigs
+from asmaudit.training.families import join_clusters
 from asmaudit.training.recipes import draw_recipe, draw_recipes
 from asmaudit.training.rejoining import rejoin
 from asmaudit.training.simulate import simulate
-from asmaudit.training.simulated_bins import draw_bin
+from asmaudit.training.simulated_bins import BinDrawer, Source
 from asmaudit.training.train import train_bins, train_contigs, train_score
 from helpers import ROOT, asmaudit, random_bases, run
 
@@ -122,11 +126,30 @@ def test_rejoining_makes_new_contigs_only_of_kmers_that_were_there(seed):
 
 
 def test_a_bin_model_is_trained_measured_and_used(corpus, bins, tmp_path):
-    write_fasta(list(read_records(open_model("bins").folder / DATABASE))[::5], tmp_path / "seeds.faa")
-    train_bins(corpus, tmp_path / "work", tmp_path / "model", tmp_path / "seeds.faa", bins=500, threads=2, device="cpu")
+    genes = call_genes([decode(corpus.sequences("first")[0])]).genes
+    write_fasta(((f"p~K{number:05d}", gene.protein) for number, gene in enumerate(genes[::2])), tmp_path / "kos.faa")
+    train_bins(corpus, tmp_path / "work", tmp_path / "model", tmp_path / "kos.faa", bins=500, threads=2, device="cpu")
+    named = database_families(tmp_path / "model" / DATABASE).str.startswith("K")
+    assert named.mean() == pytest.approx(0.5, abs=0.1)
     assert audit_bins(bins, tmp_path, model=tmp_path / "model").set_index("bin").at["part.1", "markers"] > 5
     evaluate_bins(corpus, tmp_path / "figures", tmp_path / "model", threads=2)
     assert set(read_table(tmp_path / "figures/predictions.tsv")["family"]) == {SOURCES["test"]}
+
+
+def test_the_workflow_adds_genomes_to_the_bin_model(manifest, tmp_path):
+    options = ["--genomes", manifest, "--genome_dir", manifest.parent, "--question", "bins", "--training_bins", 100]
+    environment = {"NXF_HOME": str(tmp_path), "NXF_OFFLINE": "true", "NXF_SYNTAX_PARSER": "v2"}
+    run(
+        "nextflow-25.04.4", "run", ROOT / "train.nf", *options, "--start_from", "default", cwd=tmp_path, env=environment
+    )
+    shipped, tuned = (load_bin_model(folder) for folder in (open_model("bins").folder, tmp_path / "results/model"))
+    assert len(tuned.references.counts) == len(shipped.references.counts) + 1
+    assert len(read_table(tmp_path / "results/evaluation/predictions.tsv")) > 0
+
+
+def test_alike_clusters_are_one_family_unless_genomes_hold_both():
+    holders = [{0, 1, 2, 3}, {4, 5, 6}, {0, 1, 4, 5, 7}, {8}]
+    assert join_clusters(holders, [(0, 1), (1, 2), (2, 3), (0, 0)]) == [[0, 1], [2, 3]]
 
 
 def test_simulation_resumes(manifest, dataset):
@@ -167,7 +190,11 @@ def test_megahit_assembles_the_simulated_reads(small, tmp_path):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_simulated_bins_truth_follows_from_its_parts(seed):
-    simulated = draw_bin(0, np.array([1_000_000, 3_000_000]), np.array([1]), np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    taxa = pd.DataFrame({"species_cluster": [*"aabcd"], "genus": [*"aaabc"], "phylum": [*"aaaab"]})
+    drawer = BinDrawer(taxa, [1_000_000, *[3_000_000] * 4], [rng.random((2, 6001)) for _ in range(5)])
+    simulated = drawer.draw_for_training(0, rng)
+    assert all(part.genome == list(Source).index(part.source) for part in simulated.parts[1:])
     own, *others = simulated.parts
     assert 0 < simulated.completeness == pytest.approx(own.bases / 10_000)
     assert simulated.contamination == pytest.approx(sum(part.bases for part in others) / 10_000)

@@ -19,6 +19,7 @@ from asmaudit.programs import require
 from asmaudit.tables import write_table
 
 if TYPE_CHECKING:
+    from asmaudit.bins.search import Searched
     from asmaudit.contigs.resmico.predict import Scored
     from asmaudit.contigs.results import ContigResults
     from asmaudit.evidence.store import Evidence
@@ -116,18 +117,15 @@ def audit_evidence(
     return gather_evidence(Path(fasta), as_paths(bams), Path(outdir) / outputs.EVIDENCE, threads).contigs
 
 
-def search_bins(
-    bins: list[Bin], work: Path, stored: StoredModel, database: PathName | None, threads: int
-) -> tuple[pd.DataFrame, Path]:
-    """Each bin's statistics, and the file of its proteins' hits to the model's database."""
+def search_bins(bins: list[Bin], work: Path, stored: StoredModel, database: PathName | None, threads: int) -> Searched:
     from asmaudit.bins.proteins import write_proteins
-    from asmaudit.bins.search import search_for, search_proteins
+    from asmaudit.bins.search import Searched, search_for, search_proteins
 
     require("diamond")
-    search = search_for(stored, database)
-    statistics = write_proteins(bins, work / "proteins.faa", threads)
-    search_proteins(work / "proteins.faa", search, work / "hits.tsv", threads)
-    return statistics, work / "hits.tsv"
+    search, proteins, contents, hits = search_for(stored, database), work / "p.faa", work / "c.npz", work / "hits.tsv"
+    statistics = write_proteins(bins, proteins, contents, threads)
+    search_proteins(proteins, search, hits, threads)
+    return Searched(statistics, contents, hits)
 
 
 def audit_bins(
@@ -147,6 +145,6 @@ def audit_bins(
 
     target = choose_device(device, threads)
     with scratch(Path(outdir)) as work:
-        table = predict_bins(*search_bins(bins, work, stored, database, threads), stored, target)
+        table = predict_bins(search_bins(bins, work, stored, database, threads), stored, target)
     write_table(table, Path(outdir) / outputs.BINS)
     return table

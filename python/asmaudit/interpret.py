@@ -88,7 +88,7 @@ def explain_bins(
     target = choose_device(device, threads)
     with scratch(Path(outdir)) as work:
         searched = search_bins(bins, work, stored, database, threads)
-        features, genes = explain(*searched, stored, gene_names, target)
+        features, genes = explain(searched, stored, gene_names, target)
     write_table(genes, Path(outdir) / outputs.BIN_GENES)
     write_table(sum_over_groups(features, group_of), Path(outdir) / outputs.GROUP_FEATURES)
     write_table(features, Path(outdir) / outputs.BIN_FEATURES)

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,8 @@ from captum.attr import IntegratedGradients
 from torch import Tensor
 
 from asmaudit.bins.estimators import Estimator, load_estimator
-from asmaudit.bins.predict import MEASURES, judge_bins, read_inputs
+from asmaudit.bins.predict import MEASURES, judge_bins
+from asmaudit.bins.search import Searched
 from asmaudit.errors import AuditError
 from asmaudit.models import StoredModel
 from asmaudit.progress import progress
@@ -25,14 +25,11 @@ STEPS = 32
 EXPECTED = 0.9
 
 
-def _judged(
-    statistics: pd.DataFrame, hits: Path, estimator: Estimator, device: torch.device
-) -> Iterator[tuple[str, Tensor]]:
-    for rows, inputs in read_inputs(statistics, hits, estimator, device):
-        table = judge_bins(rows, inputs, estimator)
-        for name, status, row in zip(table["bin"], table["status"], torch.split(inputs, 1), strict=True):
+def _with_figures(searched: Searched, estimator: Estimator) -> Iterator[tuple[str, Tensor, np.ndarray]]:
+    for table, inputs, counts in judge_bins(searched, estimator):
+        for name, status, row, copies in zip(table["bin"], table["status"], inputs[:, None], counts, strict=True):
             if status == OK:
-                yield name, row
+                yield name, row, copies
             else:
                 log.warning("%s is not explained: %s", name, status)
 
@@ -40,7 +37,9 @@ def _judged(
 def _attributions(estimator: Estimator, row: Tensor) -> pd.DataFrame:
     """Points of each measure, along the straight path from an empty bin."""
     gradients = IntegratedGradients(estimator.middle)
-    counts = pd.DataFrame({"feature": [*estimator.totals, *estimator.families], "count": row[0].long().tolist()})
+    counts = pd.DataFrame(
+        {"feature": [*estimator.totals, *estimator.families], "count": row[0].round().long().tolist()}
+    )
     tables = []
     for number, measure in enumerate(MEASURES):
         points = gradients.attribute(row, target=number, n_steps=STEPS)[0].numpy(force=True).round(4)
@@ -49,27 +48,28 @@ def _attributions(estimator: Estimator, row: Tensor) -> pd.DataFrame:
     return pd.concat(tables)
 
 
-def _genes_amiss(estimator: Estimator, row: Tensor) -> pd.DataFrame:
-    copies = row[0, len(estimator.totals) :].long().numpy(force=True)
+def _genes_amiss(estimator: Estimator, row: Tensor, copies: np.ndarray) -> pd.DataFrame:
     table = pd.DataFrame({"feature": estimator.families, "count": copies, "expected": estimator.expected_once(row)[0]})
     amiss = table.assign(finding=np.where(copies, "doubled", "missing")).query(f"expected >= {EXPECTED} and count != 1")
     return amiss.round(3).sort_values(["finding", "expected"], ascending=False, kind="stable")
 
 
 def explain(
-    statistics: pd.DataFrame, hits: Path, stored: StoredModel, names: Mapping[str, str], device: torch.device
+    searched: Searched, stored: StoredModel, names: Mapping[str, str], device: torch.device
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """bin_features.tsv and bin_genes.tsv, for the bins that get a figure."""
     estimator, features, genes = load_estimator(stored, device), [], []
-    for name, row in progress(_judged(statistics, hits, estimator, device), "Explaining", len(statistics)):
+    for name, row, copies in progress(_with_figures(searched, estimator), "Explaining", len(searched.statistics)):
         features.append(_attributions(estimator, row).assign(bin=name))
-        genes.append(_genes_amiss(estimator, row).assign(bin=name))
+        genes.append(_genes_amiss(estimator, row, copies).assign(bin=name))
     if not features:
         raise AuditError("no bin gets a figure, so there is nothing to explain")
 
     def joined(tables: list[pd.DataFrame], kind: str, figure: str) -> pd.DataFrame:
         table = pd.concat(tables, ignore_index=True)
-        return table.assign(gene=table["feature"].map(names))[["bin", kind, "feature", "gene", "count", figure]]
+        return table.assign(gene=table["feature"].str.partition(".")[0].map(names))[
+            ["bin", kind, "feature", "gene", "count", figure]
+        ]
 
     return joined(features, "measure", "points"), joined(genes, "finding", "expected")
 

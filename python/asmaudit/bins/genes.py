@@ -4,7 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
 import pyrodigal
+
+from asmaudit.inputs.bases import UNKNOWN, encode
 
 # Prodigal's advice: with less sequence than this, use its ready-made profiles instead of training.
 SHORTEST_FOR_TRAINING = 100_000
@@ -23,6 +26,8 @@ class Gene(NamedTuple):
     start: int
     end: int
     protein: str
+    contig: int
+    bases: str
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,14 @@ class GeneCalls:
     genes: list[Gene]
     genetic_code: int
     coding_density: float
+
+
+def count_codons(genes: list[Gene]) -> np.ndarray:
+    """Genes by the 64 codons."""
+    triplets = encode("".join(gene.bases for gene in genes)).reshape(-1, 3)
+    owners = np.repeat(np.arange(len(genes)), [len(gene.bases) // 3 for gene in genes])
+    cells = (64 * owners + triplets @ [16, 4, 1])[triplets.max(axis=1, initial=0) < UNKNOWN]
+    return np.bincount(cells.astype(int), minlength=64 * len(genes)).reshape(-1, 64).astype(np.uint16)
 
 
 def in_calling_order(contigs: Iterable[str]) -> list[str]:
@@ -44,9 +57,10 @@ def _call(contigs: list[str], genetic_code: Literal[4, 11, 25]) -> GeneCalls:
         finder.train(*contigs, translation_table=genetic_code)
     genes = []
     offset = coding = covered_to = 0
-    for contig in contigs:
+    for number, contig in enumerate(contigs):
         for found in finder.find_genes(contig):
-            gene = Gene(offset + found.begin - 1, offset + found.end, found.translate(include_stop=False))
+            place = offset + found.begin - 1, offset + found.end
+            gene = Gene(*place, found.translate(include_stop=False), number, found.sequence())
             coding += max(0, gene.end - max(gene.start, covered_to))
             covered_to = max(covered_to, gene.end)
             genes.append(gene)

@@ -1,103 +1,120 @@
-"""The bin model. Markers are weighted by how reliable they are in the reference genomes most like the bin;
-a small network turns several such estimates into quantiles of completeness and contamination."""
+"""The bin model. One small network says which contigs are foreign. Another reads how the rest compares with the
+reference genomes, and how much of the bin is there twice, and gives quantiles of completeness and contamination."""
 
+import gzip
+from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save
 from torch import Tensor, nn
 
-WEIGHTS = "weights.safetensors"
+from asmaudit.bins.contents import Annotated, count_families
+from asmaudit.bins.foreign import CONTIG_FEATURES, REPETITION, GeneSigns, contig_features
+from asmaudit.bins.references import LIKENESS_FEATURES, References
+
+WEIGHTS = "weights.safetensors.gz"
 QUANTILES = (0.05, 0.5, 0.95)
-MOST_COPIES = 6
-# From the few nearest genomes to a broad lineage, and from all its families to only its surest.
-TEMPERATURES = (0.01, 0.03, 0.08)
-STRICTNESS = (1, 4, 16)
-FEATURES = 3 + len(TEMPERATURES) * (4 + 4 * len(STRICTNESS))
-WIDTH = 96
+TOTALS = ("own_bases", "foreign_bases", "surely_foreign_bases", "doubtful_bases", "contig_count", *REPETITION)
+FEATURES = LIKENESS_FEATURES + 2 * (len(TOTALS) - 2) + 1
 
 
-def _weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
-    return (values * weights).sum(1) / weights.sum(1).clamp(min=1e-9)
+class Perceptron(nn.Module):
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, inputs: int, width: int, outputs: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(inputs))
+        self.register_buffer("spread", torch.ones(inputs))
+        self.layers = nn.Sequential(
+            nn.Linear(inputs, width), nn.SiLU(), nn.Linear(width, width), nn.SiLU(), nn.Linear(width, outputs)
+        )
+
+    def scale_to(self, rows: Tensor) -> None:
+        self.mean, self.spread = rows.mean(0), rows.std(0).clamp(min=1e-3)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        outputs: Tensor = self.layers((rows - self.mean) / self.spread)
+        return outputs
 
 
 class BinModel(nn.Module):
-    reference_counts: Tensor
-    reference_log_size: Tensor
-    independence: Tensor
-    feature_mean: Tensor
-    feature_spread: Tensor
     interval_scale: Tensor
 
-    def __init__(self, reference_counts: Tensor, reference_log_size: Tensor, independence: Tensor) -> None:
+    def __init__(self, references: References) -> None:
         super().__init__()
-        self.register_buffer("reference_counts", reference_counts)
-        self.register_buffer("reference_log_size", reference_log_size)
-        self.register_buffer("independence", independence)
-        self.register_buffer("feature_mean", torch.zeros(FEATURES))
-        self.register_buffer("feature_spread", torch.ones(FEATURES))
+        self.references = references
+        self.contig_network, self.network = Perceptron(CONTIG_FEATURES, 64, 1), Perceptron(FEATURES, 64, 6)
         self.register_buffer("interval_scale", torch.ones(2, 1))
-        self.network = nn.Sequential(
-            nn.Linear(FEATURES, WIDTH), nn.SiLU(), nn.Linear(WIDTH, WIDTH), nn.SiLU(), nn.Linear(WIDTH, 6)
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.interval_scale)
+
+    def gene_signs(self, bins: Sequence[Annotated], hidden: Tensor | None = None) -> list[GeneSigns]:
+        counts = np.array([count_families(family, len(self.references.independence)) for _, family in bins])
+        expected, single = (
+            chance.numpy(force=True) for chance in self.references.expectations(self._tensor(counts), hidden)
         )
+        anywhere = self.references.single_anywhere.numpy(force=True)
+        return [GeneSigns(*one, held, once, anywhere) for one, held, once in zip(bins, expected, single, strict=True)]
 
-    def _likeness(self, present: Tensor) -> Tensor:
-        """A cosine on presence, which ranks the references the same however incomplete the bin is."""
-        reference_present = self.reference_counts.clamp(max=1).to(present.dtype)
-        return present @ reference_present.T / reference_present.sum(1).sqrt()
+    def foreignness(self, signs: GeneSigns) -> np.ndarray:
+        """Each contig's chance of being from another genus than the dominant genome. Bare proteins get none."""
+        if len(signs.contents.codons) < 2:
+            return np.zeros(signs.contents.contig.max(initial=-1) + 1)
+        logits: Tensor = self.contig_network(self._tensor(contig_features(signs)))
+        return logits.sigmoid()[:, 0].numpy(force=True)
 
-    def expected_once(self, counts: Tensor) -> Tensor:
-        """For each bin and family, the share of the bin's nearer references that hold it exactly once."""
-        likeness = self._likeness(counts.clamp(max=1))
-        weights = torch.softmax(likeness / likeness.amax(1, keepdim=True).clamp(min=1e-9) / TEMPERATURES[1], dim=1)
-        return weights @ (self.reference_counts == 1).to(weights.dtype)
+    @torch.no_grad()
+    def inputs(self, bins: Sequence[Annotated], hidden: Tensor | None = None) -> Tensor:
+        """For each bin, TOTALS and its family counts. A gene counts as far as its contig is not foreign."""
+        rows = []
+        for (contents, family), signs in zip(bins, self.gene_signs(bins, hidden), strict=True):
+            foreign, length = self.foreignness(signs)[contents.contig], contents.length
+            shares = np.array([1 - foreign, foreign, foreign > 0.5, foreign * (1 - foreign)])
+            bases = np.bincount(contents.contig, length)
+            # As many equal contigs as would leave the same to chance.
+            contigs = bases.sum() ** 2 / (bases @ bases) if len(contents.codons) else 0
+            counts = count_families(family, len(self.references.independence), 1 - foreign)
+            rows.append(np.concatenate([shares @ length, [contigs], signs.repetition(), counts]))
+        return self._tensor(np.array(rows))
 
-    def describe(self, counts: Tensor, coding_bases: Tensor, hidden: Tensor | None = None) -> Tensor:
-        """Features from bins' marker counts. Training hides each bin's relatives among the references."""
-        dtype = self.feature_mean.dtype
-        references = self.reference_counts.clamp(max=MOST_COPIES).to(dtype)
-        counts = counts.clamp(max=MOST_COPIES).to(dtype)
-        present, extra = counts.clamp(max=1), (counts - 1).clamp(min=0)
-        reference_present = references.clamp(max=1)
-        log_size = coding_bases.to(dtype).clamp(min=1).log()
-
-        likeness = self._likeness(present)
-        if hidden is not None:
-            likeness = likeness.masked_fill(hidden, 0)
-        nearest = likeness.amax(1, keepdim=True).clamp(min=1e-9)
-        found = present.sum(1).clamp(min=1)
-        features = [nearest[:, 0] / found.sqrt(), found.log(), log_size]
-        for temperature in TEMPERATURES:
-            weights = torch.softmax(likeness / nearest / temperature, dim=1)
-            expected = weights @ reference_present
-            single = weights @ (references == 1).to(dtype)
-            expected_extra = weights @ (references - reference_present)
-            expected_size = weights @ self.reference_log_size
-            features += [
-                (log_size - expected_size).exp().clamp(max=4),
-                (weights @ self.reference_log_size**2 - expected_size**2).clamp(min=0).sqrt(),
-                (weights**2).sum(1),
-                (present * (1 - expected) ** 8).sum(1) / expected.sum(1),
-            ]
-            for power in STRICTNESS:
-                sure, sure_single = self.independence * expected**power, self.independence * single**power
-                features += [
-                    _weighted_mean(present, sure) / _weighted_mean(expected, sure).clamp(min=1e-9),
-                    _weighted_mean(extra, sure_single),
-                    _weighted_mean(extra.clamp(max=1), sure_single),
-                    _weighted_mean(expected_extra, sure_single),
-                ]
-        return torch.stack(features, dim=1)
+    def describe(self, inputs: Tensor, hidden: Tensor | None = None) -> Tensor:
+        totals = dict(zip(TOTALS, inputs[:, : len(TOTALS)].T, strict=True))
+        own, contigs = totals.pop("own_bases") + 1, totals.pop("contig_count")
+        likeness = self.references.describe(inputs[:, len(TOTALS) :], own, hidden)
+        single, universal = totals["single_copy_genes"], totals["universal_genes"]
+        wholes = {
+            "single_copy": single - totals["doubled_single_copy"],
+            "universal": universal - totals["doubled_universal"],
+        }
+        shares = torch.stack(
+            [
+                total / (next((wholes[end] for end in wholes if name.endswith(end)), own) + 1)
+                for name, total in totals.items()
+            ],
+            dim=1,
+        )
+        # The truth is a share of the whole genome, of which the bin holds about this much.
+        held = likeness[:, 3:4].clamp(max=1)
+        return torch.cat(
+            [likeness, (30 * shares).asinh(), (30 * shares * held).asinh(), contigs[:, None].log1p()], dim=1
+        )
 
     def forward(self, features: Tensor) -> Tensor:
         """Percentages shaped (bin, completeness or contamination, quantile), in order but not yet clipped."""
-        raw = self.network((features - self.feature_mean) / self.feature_spread).view(-1, 2, 3)
-        middle = 20 * raw[..., 1:2] + raw.new_tensor([[60], [10]])
-        reach = 5 * self.interval_scale * nn.functional.softplus(raw[..., ::2])
-        return torch.cat([middle - reach[..., :1], middle, middle + reach[..., 1:]], dim=2)
+        raw = self.network(features).view(-1, 2, 3)
+        reach = 0.2 * self.interval_scale * nn.functional.softplus(raw[..., ::2])
+        middle = raw[..., 1:2]
+        completeness, contamination = torch.cat([middle - reach[..., :1], middle, middle + reach[..., 1:]], 2).unbind(1)
+        # Contamination runs from a fraction of a point to hundreds, and its errors grow with it.
+        return torch.stack([60 + 20 * completeness, 4 * contamination.clamp(max=6).sinh()], dim=1)
 
     def save(self, folder: Path) -> None:
-        save_file({name: tensor.cpu().contiguous() for name, tensor in self.state_dict().items()}, folder / WEIGHTS)
+        state = {name: tensor.cpu().contiguous() for name, tensor in self.state_dict().items()}
+        (folder / WEIGHTS).write_bytes(gzip.compress(save(state), mtime=0))
 
 
 def clip_percentages(quantiles: Tensor) -> Tensor:
@@ -106,7 +123,7 @@ def clip_percentages(quantiles: Tensor) -> Tensor:
 
 
 def load_bin_model(folder: Path) -> BinModel:
-    state = load_file(folder / WEIGHTS)
-    model = BinModel(state["reference_counts"], state["reference_log_size"], state["independence"])
+    state = load(gzip.decompress((folder / WEIGHTS).read_bytes()))
+    model = BinModel(References(*(state[f"references.{name}"] for name in ("counts", "log_size", "independence"))))
     model.load_state_dict(state)
     return model.eval()

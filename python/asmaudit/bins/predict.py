@@ -1,17 +1,18 @@
 """From hits to bins.tsv."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from itertools import batched, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import torch
 from numpy.typing import ArrayLike
-from scipy import sparse
 from torch import Tensor
 
+from asmaudit.bins.contents import Annotated, count_families, read_contents
 from asmaudit.bins.estimators import Estimator, load_estimator
-from asmaudit.bins.search import read_hits
+from asmaudit.bins.search import Searched, read_hits
 from asmaudit.models import StoredModel
 from asmaudit.tables import OK
 
@@ -23,10 +24,13 @@ COLUMNS = [
     *("length", "contigs", "n50", "gc", "genes", "coding_density", "genetic_code", "file", "status"),
 ]
 TIERS = ("near-complete", "medium", "low", "contaminated")
-BATCH = 256
+BATCH = 16
+# A family is a marker if this share of the references hold it exactly once.
+SINGLE_COPY_SHARE = 0.4
 
 # Limits of the model's domain, each well outside what training genomes and their fragments show.
 FEWEST_MARKERS = 15
+UNIVERSAL_SHARE, FEWEST_UNIVERSAL = 0.75, 8
 LOWEST_CODING_DENSITY = 45
 LOWEST_MARKER_SHARE = 0.03
 MOST_CONTAMINATION = 150
@@ -58,33 +62,46 @@ def _statuses(table: pd.DataFrame, marker_genes: np.ndarray, more_faults: dict[s
     return np.select(conditions, [table["status"].to_numpy(), *map(np.array, faults)], OK)
 
 
-def judge_bins(statistics: pd.DataFrame, inputs: Tensor, estimator: Estimator) -> pd.DataFrame:
-    """The rows of bins.tsv for one batch from `read_inputs`."""
+class Judged(NamedTuple):
+    """A batch of bins: their rows of bins.tsv, the estimator's inputs, and their counts of each family."""
+
+    table: pd.DataFrame
+    inputs: Tensor
+    counts: np.ndarray
+
+
+def _annotated(searched: Searched, families: pd.Index) -> Iterator[Annotated]:
+    hits = read_hits(searched.hits).sort_values("owner", kind="stable")
+    genes, found = hits["gene"].to_numpy(), families.get_indexer(pd.Index(hits["family"]))
+    firsts = np.searchsorted(hits["owner"], np.arange(len(searched.statistics) + 1))
+    for contents, (first, last) in zip(read_contents(searched.contents), pairwise(firsts), strict=True):
+        family = np.full(len(contents.length), -1)
+        family[genes[first:last]] = found[first:last]
+        yield contents, family
+
+
+def _judge(statistics: pd.DataFrame, bins: Sequence[Annotated], estimator: Estimator) -> Judged:
+    inputs = estimator.inputs(statistics, bins)
+    counts = np.array([count_families(family, len(estimator.families)) for _, family in bins])
     with torch.inference_mode():
         estimates = estimator.quantiles(inputs).reshape(len(inputs), -1).round(2)
-    markers = inputs[:, len(estimator.totals) :].numpy(force=True)[:, estimator.is_marker]
+        markers = counts * (estimator.expected_once(inputs) >= SINGLE_COPY_SHARE)
     table = statistics.join(pd.DataFrame(estimates, statistics.index, ESTIMATES))
     table["markers"] = (markers > 0).sum(axis=1)
-    table["status"] = _statuses(table, markers.sum(axis=1), estimator.faults(inputs))
+    universal = (counts[:, estimator.single_copy >= UNIVERSAL_SHARE] > 0).sum(axis=1)
+    faults = {f"under {FEWEST_UNIVERSAL} universal genes: a plasmid, or too small": universal < FEWEST_UNIVERSAL}
+    faults |= estimator.faults(counts, table["genes"].fillna(0).to_numpy(int))
+    table["status"] = _statuses(table, markers.sum(axis=1), faults)
     table.loc[table["status"] != OK, ESTIMATES] = np.nan
     table["tier"] = assign_tiers(table["completeness"], table["contamination"])
-    return table[COLUMNS].astype(dict.fromkeys(["length", "contigs", "n50", "genes", "genetic_code"], "Int64"))
+    whole_numbers = dict.fromkeys(["length", "contigs", "n50", "genes", "genetic_code"], "Int64")
+    return Judged(table[COLUMNS].astype(whole_numbers), inputs, counts)
 
 
-def read_inputs(
-    statistics: pd.DataFrame, hits: Path, estimator: Estimator, device: torch.device
-) -> Iterator[tuple[pd.DataFrame, Tensor]]:
-    """Batches of `write_proteins`' rows, with the estimator's input. `hits` are to the model's own database."""
-    found = read_hits(hits)
-    found = found.assign(column=estimator.families.get_indexer(pd.Index(found["family"]))).query("column >= 0")
-    shape = (len(statistics), len(estimator.families))
-    counts = sparse.csr_array((np.ones(len(found)), (found["owner"], found["column"])), shape)
-    for first in range(0, len(statistics), BATCH):
-        rows = statistics.iloc[first : first + BATCH]
-        totals = rows[list(estimator.totals)].astype(float).fillna(0)
-        yield rows, torch.tensor(np.hstack([totals, counts[first : first + BATCH].toarray()]), device=device)
+def judge_bins(searched: Searched, estimator: Estimator) -> Iterator[Judged]:
+    for number, bins in enumerate(batched(_annotated(searched, estimator.families), BATCH, strict=False)):
+        yield _judge(searched.statistics.iloc[number * BATCH :][: len(bins)], bins, estimator)
 
 
-def predict_bins(statistics: pd.DataFrame, hits: Path, stored: StoredModel, device: torch.device) -> pd.DataFrame:
-    estimator = load_estimator(stored, device)
-    return pd.concat(judge_bins(*batch, estimator) for batch in read_inputs(statistics, hits, estimator, device))
+def predict_bins(searched: Searched, stored: StoredModel, device: torch.device) -> pd.DataFrame:
+    return pd.concat(judged.table for judged in judge_bins(searched, load_estimator(stored, device)))

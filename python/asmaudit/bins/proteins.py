@@ -1,14 +1,17 @@
 """The first step for bins: each one's proteins and sequence statistics, or the reason that it has none."""
 
+import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from asmaudit.bins.genes import call_genes
+from asmaudit.bins.contents import Contents, add_contents, group_by_contig, sketch_proteins
+from asmaudit.bins.genes import call_genes, count_codons
+from asmaudit.files import atomic
 from asmaudit.inputs.bins import Bin
 from asmaudit.inputs.fasta import FastaError, holds_protein, n50, read_fasta, read_proteins, write_fasta
 from asmaudit.parallel import ordered_map
@@ -20,7 +23,7 @@ LARGEST_BIN = 32_000_000
 TOO_LARGE = f"over {LARGEST_BIN // 10**6} Mb: not one bacterial or archaeal genome"
 RESIDUES = "ACDEFGHIKLMNPQRSTVWY"
 TOTALS = (*RESIDUES, "residues", "genes")
-_COUNTS = ("length", "contigs", "n50", *TOTALS, "coding_bases", "genetic_code")
+_COUNTS = ("length", "contigs", "n50", *TOTALS, "genetic_code")
 _COLUMNS = ["bin", "binner", "file", *_COUNTS, "gc", "coding_density", "status"]
 
 
@@ -31,51 +34,65 @@ def count_residues(proteins: list[str]) -> dict[str, int]:
     return {residue: int(letters[ord(residue)]) for residue in RESIDUES} | totals
 
 
-def _examine_proteins(proteins: list[str]) -> tuple[dict[str, Any], list[str]]:
+class Examined(NamedTuple):
+    row: dict[str, Any]
+    proteins: list[str]
+    contents: Contents
+
+
+def _bare(row: dict[str, Any], proteins: list[str]) -> Examined:
+    lengths = np.array([3 * len(protein) + 3 for protein in proteins], int)
+    return Examined(row, proteins, group_by_contig(lengths, lengths, sketch_proteins(proteins), None))
+
+
+def _examine_proteins(proteins: list[str]) -> Examined:
     totals = count_residues(proteins)
     if 3 * totals["residues"] > LARGEST_BIN:
-        return {"status": TOO_LARGE}, []
-    return totals | {"coding_bases": 3 * totals["residues"], "status": OK}, proteins
+        return _bare({"status": TOO_LARGE}, [])
+    return _bare(totals | {"status": OK}, proteins)
 
 
-def _examine_contigs(contigs: list[str]) -> tuple[dict[str, Any], list[str]]:
+def _examine_contigs(contigs: list[str]) -> Examined:
     lengths = [len(contig) for contig in contigs]
     row: dict[str, Any] = {"length": sum(lengths), "contigs": len(contigs), "n50": n50(lengths)}
     if sum(lengths) > LARGEST_BIN:
-        return row | {"status": TOO_LARGE}, []
+        return _bare(row | {"status": TOO_LARGE}, [])
     strong, weak = (sum(contig.count(base) for contig in contigs for base in pair) for pair in ("GC", "AT"))
     calls = call_genes(contigs)
     proteins = [gene.protein for gene in calls.genes]
     row |= count_residues(proteins) | {
         "gc": round(100 * strong / max(strong + weak, 1), 2),
-        "coding_bases": sum(gene.end - gene.start for gene in calls.genes),
         "coding_density": round(100 * calls.coding_density, 2),
         "genetic_code": calls.genetic_code,
         "status": OK,
     }
-    return row, proteins
+    contig, length = np.array([(gene.contig, gene.end - gene.start) for gene in calls.genes], int).reshape(-1, 2).T
+    return Examined(
+        row, proteins, group_by_contig(contig, length, sketch_proteins(proteins), count_codons(calls.genes))
+    )
 
 
-def _examine(found: Bin) -> tuple[dict[str, Any], list[str]]:
+def _examine(found: Bin) -> Examined:
     try:
         if holds_protein(found.path):
-            row, proteins = _examine_proteins(read_proteins(found.path))
-        else:
-            row, proteins = _examine_contigs([sequence for _, sequence in read_fasta(found.path)])
+            return _examine_proteins(read_proteins(found.path))
+        return _examine_contigs([sequence for _, sequence in read_fasta(found.path)])
     except FastaError as error:
-        row, proteins = {"status": f"the file {error.reason}"}, []
-    return {"bin": found.name, "binner": found.binner or None, "file": found.path.name} | row, proteins
+        return _bare({"status": f"the file {error.reason}"}, [])
 
 
-def write_proteins(bins: Sequence[Bin], proteins: Path, threads: int = 1) -> pd.DataFrame:
-    """Write all bins' proteins, named `bin number_gene number`, and return a row for each bin."""
+def write_proteins(bins: Sequence[Bin], proteins: Path, contents: Path, threads: int = 1) -> pd.DataFrame:
+    """Write all bins' proteins, named `bin number_gene number`, and their contents. Returns a row for each bin."""
     rows = []
 
-    def records() -> Iterator[tuple[str, str]]:
+    def records(archive: zipfile.ZipFile) -> Iterator[tuple[str, str]]:
         with closing(ordered_map(_examine, bins, threads)) as results:
-            for owner, (row, sequences) in enumerate(progress(results, "Calling genes", len(bins))):
-                rows.append(row)
-                yield from ((f"{owner}_{gene}", protein) for gene, protein in enumerate(sequences))
+            for owner, examined in enumerate(progress(results, "Calling genes", len(bins))):
+                found = bins[owner]
+                rows.append({"bin": found.name, "binner": found.binner or None, "file": found.path.name} | examined.row)
+                add_contents(archive, owner, examined.contents)
+                yield from ((f"{owner}_{gene}", protein) for gene, protein in enumerate(examined.proteins))
 
-    write_fasta(records(), proteins)
+    with atomic(contents) as partial, zipfile.ZipFile(partial, "w") as archive:
+        write_fasta(records(archive), proteins)
     return pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys(_COUNTS, "Int64"))

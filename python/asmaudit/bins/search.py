@@ -15,8 +15,6 @@ from asmaudit.models import DEEPCHECK, StoredModel
 from asmaudit.programs import run_piped
 
 DATABASE = "families.faa.gz"
-# A family is a marker if this share of genomes hold it exactly once.
-SINGLE_COPY_SHARE = 0.4
 # Over half, so that a gene split between two contigs is never counted twice.
 MIN_SUBJECT_COVER = 55
 MARKER_OPTIONS = (
@@ -26,12 +24,21 @@ MARKER_OPTIONS = (
 KO_COVER = 80
 KO_OPTIONS = f"--evalue 1e-5 --query-cover {KO_COVER} --subject-cover {KO_COVER} --block-size 0.5"
 # Left alone, DIAMOND picks its algorithm by the size of the input, and a bin's hits would depend on its batch.
-COMMON_OPTIONS = "--max-target-seqs 1 --id 30 --algo 0 --outfmt 6 qseqid sseqid bitscore"
+COMMON_OPTIONS = "--id 30 --algo 0 --outfmt 6 qseqid sseqid bitscore"
 
 
 class Search(NamedTuple):
     database: Path
     options: str = MARKER_OPTIONS
+    most_hits: int = 1
+
+
+class Searched(NamedTuple):
+    """What `write_proteins` returned and wrote, and its proteins' hits to the model's own database."""
+
+    statistics: pd.DataFrame
+    contents: Path
+    hits: Path
 
 
 def search_for(stored: StoredModel, database: str | PathLike[str] | None) -> Search:
@@ -57,7 +64,7 @@ def search_proteins(proteins: Path, search: Search, hits: Path, threads: int = 1
             partial.touch()
             return
         files: list[str | Path] = ["--query", proteins, "--db", search.database, "--out", partial, "--tmpdir", work]
-        options = [*COMMON_OPTIONS.split(), *search.options.split(), *extra]
+        options = ["--max-target-seqs", str(search.most_hits), *COMMON_OPTIONS.split(), *search.options.split(), *extra]
         run_piped(["diamond", "blastp", "--quiet", "--threads", threads, *files, *options])
 
 

@@ -147,18 +147,18 @@ def train_bins(
     genome_dir: GenomeDir,
     workdir: Workdir,
     outdir: Outdir,
-    model: Annotated[BinMethod, typer.Option(help="Our marker model, or DeepCheck's network.")] = BinMethod.MARKERS,
+    model: Annotated[BinMethod, typer.Option(help="Our model, or DeepCheck's network.")] = BinMethod.MARKERS,
     seed_proteins: SeedProteins = None,
-    bins: Annotated[int, typer.Option(min=100, help="Bins to simulate.")] = 300_000,
+    bins: Annotated[int, typer.Option(min=100, help="Bins to simulate.")] = 45_000,
     counts: Counts = None,
     database: Database = None,
-    start_from: Annotated[str | None, typer.Option(help="DeepCheck: a model to fine-tune.")] = None,
+    start_from: Annotated[str | None, typer.Option(help="A model of that kind to fine-tune.")] = None,
     width: Annotated[int, typer.Option(min=2, help="DeepCheck: channels of the first layer.")] = 8,
     seed: int = 1,
     threads: Threads = DEFAULT_THREADS,
     device: Device = DeviceName.AUTO,
 ) -> None:
-    """Build the marker database and fit the bin model, or fit DeepCheck."""
+    """Build the family database and fit the bin model, or fit DeepCheck."""
     from asmaudit.training.corpus import read_corpus
     from asmaudit.training.fit_deepcheck import Schedule
     from asmaudit.training.train import train_bins
@@ -168,10 +168,10 @@ def train_bins(
     if model == DEEPCHECK:
         source = Source(corpus, workdir, counts, seed_proteins, database)
         _show(train_deepcheck(source, outdir, Schedule(bins, width, seed), start_from, threads, device))
-    elif counts or database or start_from:
-        raise AuditError("--counts, --database and --start-from are for --model deepcheck")
+    elif counts or database:
+        raise AuditError("--counts and --database are for --model deepcheck")
     else:
-        _show(train_bins(corpus, workdir, outdir, seed_proteins, bins, seed, threads, device))
+        _show(train_bins(corpus, workdir, outdir, seed_proteins, bins, seed, threads, device, start_from))
 
 
 @evaluate.command("contigs")
@@ -223,7 +223,7 @@ def evaluate_bins(
 ) -> None:
     """Measure a bin model on bins cut from real genomes."""
     from asmaudit.training.corpus import read_corpus
-    from asmaudit.training.evaluate import evaluate_bins
+    from asmaudit.training.evaluate_bins import evaluate_bins
 
     figures = evaluate_bins(read_corpus(manifest, genome_dir), outdir, model, split, threads, device, database)
     _finish_evaluation(figures, "bins", model, split, record)

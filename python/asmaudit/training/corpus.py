@@ -25,14 +25,18 @@ KEPT_OUT = Path(__file__).with_name("kept_out.tsv")
 
 @dataclass(frozen=True)
 class Corpus:
-    """Isolate genomes with a split, less the kept-out species. `table` is indexed by genome id."""
+    """Isolate genomes with a split, less the kept-out species, and the manifest's `mags`. Both are indexed by id."""
 
     table: pd.DataFrame
+    mags: pd.DataFrame
     folder: Path
     files: pd.Series
 
     def path(self, genome: str) -> Path:
         return self.folder / str(self.files[genome])
+
+    def kind(self, genome: str) -> str:
+        return str((self.table if genome in self.table.index else self.mags).at[genome, "kind"])
 
     def sequences(self, genome: str) -> list[Codes]:
         return [encode(sequence) for _, sequence in read_fasta(self.path(genome))]
@@ -65,26 +69,32 @@ def _completed(manifest: Path, table: pd.DataFrame, folder: Path) -> pd.DataFram
         if column not in table:
             table[column] = default()
     table["total_length"] = pd.to_numeric(table["total_length"], errors="coerce")
-    return table.reindex(columns=[*COLUMNS, *SOURCE_COLUMNS, "file"], fill_value="")
+    return table.reindex(columns=[*COLUMNS, *SOURCE_COLUMNS, "published_completeness", "file"], fill_value="")
 
 
 def read_corpus(manifest: Path, folder: Path) -> Corpus:
     """Read a genome manifest (docs/training.md) whose files are in `folder`."""
     require_file(manifest)
     table = _completed(manifest, pd.read_csv(manifest, sep="\t", dtype=str, keep_default_na=False), folder)
+    files, mags = table.set_index("id")["file"], table[table["status"] == "MAG"].set_index("id").sort_index()
     table = table[table["split"].isin(SPLITS) & table["status"].isin(["complete", "draft isolate"])]
 
     splits = table.groupby("family")["split"].nunique()
     if leaking := list(splits.index[splits > 1]):
         raise AuditError(f"{manifest}: a family must lie in one split, but {leaking[0]!r} is in several")
 
-    kept_out = pd.read_csv(KEPT_OUT, sep="\t")
+    table = without_kept_out(table, "all").set_index("id").sort_index()
+    return Corpus(table.drop(columns=["file", "published_completeness"]), mags.drop(columns="file"), folder, files)
+
+
+def without_kept_out(table: pd.DataFrame, models: str) -> pd.DataFrame:
+    """`models` is `all`, or the one question whose models must not see a species."""
+    kept_out = pd.read_csv(KEPT_OUT, sep="\t").query("models == @models")
     named = table["organism"].str.contains("|".join(kept_out["organism"]))
     clusters = {*kept_out["species_cluster"], *table.loc[named, "species_cluster"]}
     if (is_kept_out := table["species_cluster"].isin(clusters)).any():
         log.info("Leaving out %d genomes of the species in %s", is_kept_out.sum(), KEPT_OUT.name)
-    table = table[~is_kept_out].set_index("id").sort_index()
-    return Corpus(table.drop(columns="file"), folder, table["file"])
+    return table[~is_kept_out]
 
 
 def lineage_weights(families: np.ndarray) -> np.ndarray:

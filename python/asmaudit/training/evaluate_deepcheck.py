@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from asmaudit.bins.deepcheck.model import load_deepcheck
@@ -16,12 +15,11 @@ from asmaudit.training.gene_maps import read_gene_maps
 from asmaudit.training.ko_bins import LabelledBins, draw_tests
 from asmaudit.training.ko_genomes import RANDOM_TEST, KoGenomes, genomes_from_counts
 from asmaudit.training.metrics import (
-    Measure,
     figures,
     figures_by_subset,
     interval_holds,
     mean_error,
-    r_squared,
+    papers_measures,
     write_evaluation,
 )
 from asmaudit.training.train_deepcheck import LENDER_MAPS
@@ -37,19 +35,6 @@ def held_out_genomes(counts: Path, workdir: Path) -> KoGenomes:
 def truth_of(bins: LabelledBins) -> pd.DataFrame:
     truth = pd.DataFrame(bins.truth, columns=[f"true_{name}" for name in MEASURES]).astype(float).round(2)
     return truth.assign(tier=assign_tiers(*(truth[column] for column in truth)), family=bins.families)
-
-
-def papers_measures(name: str) -> dict[str, Measure]:
-    def misses(rows: pd.DataFrame) -> pd.Series:
-        return (rows[name] - rows[f"true_{name}"]).abs()
-
-    return {
-        f"{name} R2": r_squared(name, f"true_{name}"),
-        f"{name} mean error": mean_error(name, f"true_{name}"),
-        f"{name} mean squared error": lambda rows: float(np.mean(misses(rows) ** 2)),
-        f"{name} within 1 point": lambda rows: float(np.mean(misses(rows) <= 1)),
-        f"{name} beyond 5 points": lambda rows: float(np.mean(misses(rows) > 5)),
-    }
 
 
 def _figures(subset: str, rows: pd.DataFrame) -> list[dict[str, Any]]:

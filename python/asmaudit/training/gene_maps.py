@@ -10,7 +10,7 @@ import pandas as pd
 from asmaudit.bins.search import Search
 from asmaudit.errors import AuditError
 from asmaudit.files import atomic
-from asmaudit.training.corpus import Corpus
+from asmaudit.training.corpus import Corpus, without_kept_out
 from asmaudit.training.proteomes import Proteomes
 
 FORMAT_VERSION = 1
@@ -62,10 +62,21 @@ def read_gene_maps(path: Path) -> GeneMaps:
 
 
 def choose_genomes(corpus: Corpus) -> pd.DataFrame:
-    """A few species of each genus outside the test split, complete genomes first."""
-    table = corpus.table.query("split != 'test'").sample(frac=1, random_state=0)
-    table = table.sort_values(["status", "kind"], kind="stable").drop_duplicates("species_cluster")
-    return table.groupby(["family", "genus"]).head(SPECIES_PER_GENUS)
+    """A few species of each genus outside the test split, and a second strain of those that have one.
+
+    Genomes with DNA come first, and complete ones first among those.
+    """
+    table = without_kept_out(corpus.table.query("split != 'test'"), "bins").sample(frac=1, random_state=0)
+    table = table.sort_values(["kind", "status"], kind="stable")
+    species = table.drop_duplicates("species_cluster").groupby(["family", "genus"]).head(SPECIES_PER_GENUS)
+    strains = table[(table["kind"] == "genome") & table["species_cluster"].isin(species["species_cluster"])]
+    return pd.concat([species, strains.drop(species.index, errors="ignore").drop_duplicates("species_cluster")])
+
+
+def choose_mags(corpus: Corpus) -> pd.DataFrame:
+    """Those of phyla that the test split lacks, since a MAG's family may be unknown. They give no labels."""
+    mags, tested = corpus.mags, corpus.table.query("split == 'test'")["phylum"]
+    return mags[mags["split"].isin(["train", "none"]) & ~mags["phylum"].isin(["", *tested])].assign(split="unlabelled")
 
 
 def looks_whole(counts: np.ndarray, genomes: pd.DataFrame) -> np.ndarray:

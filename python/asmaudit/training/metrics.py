@@ -36,10 +36,12 @@ def figures_by_subset(rows: pd.DataFrame, group: str, measures: Mapping[str, Mea
     return [figure for name, part in rows.groupby("subset") for figure in figures(str(name), part, group, measures)]
 
 
+def _mean(values: pd.Series, rows: pd.DataFrame, weight: str | None) -> float:
+    return float(np.average(values, weights=rows[weight] if weight else None))
+
+
 def mean_error(estimate: str, truth: str, weight: str | None = None) -> Measure:
-    return lambda rows: float(
-        np.average((rows[estimate] - rows[truth]).abs(), weights=rows[weight] if weight else None)
-    )
+    return lambda rows: _mean((rows[estimate] - rows[truth]).abs(), rows, weight)
 
 
 def r_squared(estimate: str, truth: str) -> Measure:
@@ -53,9 +55,24 @@ def r_squared(estimate: str, truth: str) -> Measure:
 def interval_holds(name: str, weight: str | None = None) -> Measure:
     def share(rows: pd.DataFrame) -> float:
         held = rows[f"true_{name}"].round(2).between(rows[f"{name}_low"], rows[f"{name}_high"])
-        return float(np.average(held, weights=rows[weight] if weight else None))
+        return _mean(held, rows, weight)
 
     return share
+
+
+def papers_measures(name: str, weight: str | None = None) -> dict[str, Measure]:
+    """DeepCheck's, for the column `name` against `true_name`."""
+
+    def mean_of(judge: Callable[[pd.Series], pd.Series]) -> Measure:
+        return lambda rows: _mean(judge((rows[name] - rows[f"true_{name}"]).abs()), rows, weight)
+
+    return {
+        f"{name} R2": r_squared(name, f"true_{name}"),
+        f"{name} mean error": mean_error(name, f"true_{name}", weight),
+        f"{name} mean squared error": mean_of(lambda misses: misses**2),
+        f"{name} within 1 point": mean_of(lambda misses: misses <= 1),
+        f"{name} beyond 5 points": mean_of(lambda misses: misses > 5),
+    }
 
 
 def write_evaluation(predictions: pd.DataFrame, results: list[dict[str, Any]], outdir: Path) -> pd.DataFrame:

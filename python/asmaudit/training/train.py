@@ -10,13 +10,14 @@ from asmaudit.bins.search import DATABASE, Search, database_families
 from asmaudit.contigs.choice import contig_model_identity, is_resmico, keras_file
 from asmaudit.contigs.model import load_contig_model
 from asmaudit.errors import AuditError
-from asmaudit.models import DEFAULT, RESMICO, open_model
+from asmaudit.files import atomic
+from asmaudit.models import DEEPCHECK, DEFAULT, RESMICO, open_model
 from asmaudit.training.corpus import Corpus
 from asmaudit.training.dataset import Case, genomes_of, read_cases, sample_numbers
 from asmaudit.training.families import build_database
 from asmaudit.training.fit_contigs import fit_contig_model
 from asmaudit.training.fit_score import SCORED_DESIGNS, fit_score_model, scorable_cases
-from asmaudit.training.gene_maps import GENE_MAPS, choose_genomes, map_genes, read_gene_maps
+from asmaudit.training.gene_maps import GENE_MAPS, GeneMaps, choose_genomes, choose_mags, map_genes, read_gene_maps
 from asmaudit.training.proteomes import Proteomes
 from asmaudit.training.sealing import new_model, seal, with_genomes_of
 
@@ -90,39 +91,63 @@ def train_score(dataset: Path, outdir: Path, contig_model: str | Path = DEFAULT,
         return seal(folder, "score", genomes_of(cases), "--dataset DATASET", data)
 
 
+def prepare_genomes(proteomes: Proteomes, workdir: Path, ko_proteins: Path | None) -> tuple[pd.DataFrame, GeneMaps]:
+    isolates, mags = choose_genomes(proteomes.corpus), choose_mags(proteomes.corpus)
+    if set(isolates["split"]) != {"train", "validation"}:
+        raise AuditError("the manifest needs isolate genomes in both the train and the validation split")
+    genomes = pd.concat([isolates, mags])
+    if not (workdir / DATABASE).exists():
+        sources = [*isolates.query("split == 'train'").drop_duplicates("family").index]
+        build_database(proteomes, [*sources, *mags.drop_duplicates("organism").index], ko_proteins, workdir / DATABASE)
+    if not (workdir / GENE_MAPS).exists():
+        found = map_genes(proteomes, list(genomes.index), Search(workdir / DATABASE))
+        found.with_families(database_families(workdir / DATABASE)).write(workdir / GENE_MAPS)
+    maps = read_gene_maps(workdir / GENE_MAPS)
+    if list(maps.genomes) != list(genomes.index):
+        raise AuditError(f"{workdir}: was made from another manifest. Use a new folder.")
+    return genomes, maps
+
+
 def train_bins(
     corpus: Corpus,
     workdir: Path,
     outdir: Path,
     seed_proteins: Path | None = None,
-    bins: int = 300_000,
+    bins: int = 45_000,
     seed: int = 1,
     threads: int = 1,
     device: str = "auto",
+    start_from: str | Path | None = None,
 ) -> pd.DataFrame:
-    """Build the marker database and the gene maps in `workdir`, unless they are there already, then fit."""
+    """Build the family database and the gene maps in `workdir`, unless they are there already, then fit.
+
+    A model in `start_from` keeps its database, and gains the genomes as references.
+    """
+    from asmaudit.bins.model import load_bin_model
     from asmaudit.devices import choose_device
     from asmaudit.training.fit_bins import fit_bin_model
 
     target = choose_device(device, threads)
-    genomes = choose_genomes(corpus)
-    if set(genomes["split"]) != {"train", "validation"}:
-        raise AuditError("the manifest needs isolate genomes in both the train and the validation split")
+    stored = open_model("bins", start_from) if start_from else None
+    if stored and stored.card.get("method") == DEEPCHECK:
+        raise AuditError(f"{start_from}: is a DeepCheck model. Add --model deepcheck to train it further.")
     with new_model(outdir) as folder:
+        if stored:
+            # A folder of its own, so that hits to another database are never taken for hits to this one.
+            maps_folder = workdir / stored.card["sha256"][DATABASE][:12]
+            with atomic(maps_folder / DATABASE) as partial:
+                shutil.copyfile(stored.folder / DATABASE, partial)
+        else:
+            maps_folder = workdir
         proteomes = Proteomes(corpus, workdir / "genes", threads)
-        if not (workdir / DATABASE).exists():
-            if seed_proteins is None:
-                raise AuditError(f"{workdir}: has no {DATABASE} yet, so --seed-proteins is needed to build it")
-            build_database(proteomes, genomes[genomes["split"] == "train"], seed_proteins, workdir / DATABASE)
-        if not (workdir / GENE_MAPS).exists():
-            found = map_genes(proteomes, list(genomes.index), Search(workdir / DATABASE))
-            found.with_families(database_families(workdir / DATABASE)).write(workdir / GENE_MAPS)
-        maps = read_gene_maps(workdir / GENE_MAPS)
-        if list(maps.genomes) != list(genomes.index):
-            raise AuditError(f"{workdir}: was made from another manifest. Use a new folder.")
-        model, whole = fit_bin_model(maps, genomes, bins, seed, target)
+        genomes, maps = prepare_genomes(proteomes, maps_folder, seed_proteins)
+        start = load_bin_model(stored.folder) if stored else None
+        model, whole = fit_bin_model(maps, proteomes, genomes, start, bins, seed, target)
         model.save(folder)
-        shutil.copyfile(workdir / DATABASE, folder / DATABASE)
-        command = "--genomes MANIFEST --genome-dir GENOMES --seed-proteins KO_PROTEINS --workdir WORK"
-        data = {"marker_families": len(maps.families), "genomes_that_looked_whole": len(whole)}
-        return seal(folder, "bins", genomes, f"{command} --bins {bins} --seed {seed}", data)
+        shutil.copyfile(maps_folder / DATABASE, folder / DATABASE)
+        data: dict[str, Any] = {"protein_families": len(maps.families), "genomes_that_looked_whole": len(whole)}
+        if stored:
+            genomes, data["started_from"] = with_genomes_of(stored.folder, genomes), stored.identity
+        source = "--start-from START" if stored else "--seed-proteins KO_PROTEINS"
+        command = f"--genomes MANIFEST --genome-dir GENOMES {source} --workdir WORK --bins {bins} --seed {seed}"
+        return seal(folder, "bins", genomes, command, data)

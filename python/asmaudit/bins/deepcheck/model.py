@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -12,14 +13,14 @@ import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
+from asmaudit.bins.contents import Annotated, count_families
 from asmaudit.bins.deepcheck.network import Network
 from asmaudit.bins.proteins import TOTALS
-from asmaudit.bins.search import SINGLE_COPY_SHARE
 
 WEIGHTS, SETTINGS = "network.safetensors", "settings.json.gz"
 BATCH = 64
 MOST = np.array([100, np.inf])
-CORE_SHARE, MOST_EXTRA_COPIES = 0.9, 0.55
+CORE_SHARE, MOST_EXTRA_COPIES, MOST_UNSEEN = 0.9, 0.55, 0.08
 
 
 @torch.inference_mode()
@@ -43,9 +44,10 @@ class DeepCheckModel:
 
     totals = TOTALS
 
-    @property
-    def is_marker(self) -> np.ndarray:
-        return self.single_copy >= SINGLE_COPY_SHARE
+    def inputs(self, statistics: pd.DataFrame, bins: Sequence[Annotated]) -> Tensor:
+        totals = statistics[list(TOTALS)].astype(float).fillna(0)
+        counts = [count_families(family, len(self.families)) for _, family in bins]
+        return torch.tensor(np.hstack([totals, counts])).to(self.network.gains)
 
     def middle(self, counts: Tensor) -> Tensor:
         return cast(Tensor, self.network(counts))
@@ -53,11 +55,16 @@ class DeepCheckModel:
     def expected_once(self, counts: Tensor) -> np.ndarray:
         return np.tile(self.single_copy, (len(counts), 1))
 
-    def faults(self, counts: Tensor) -> dict[str, np.ndarray]:
+    def faults(self, counts: np.ndarray, genes: np.ndarray) -> dict[str, np.ndarray]:
         """Far past its training, the network's own figure is no guide to how far."""
-        core = counts[:, len(TOTALS) :].numpy(force=True)[:, self.single_copy >= CORE_SHARE]
-        is_crowded = (core - 1).clip(min=0).sum(axis=1) > MOST_EXTRA_COPIES * core.shape[1]
-        return {"contamination is far over the 35% that DeepCheck was trained on": is_crowded}
+        core = counts[:, self.single_copy >= CORE_SHARE]
+        is_unseen = self.network.ceilings[len(TOTALS) :].numpy(force=True) == 0
+        return {
+            "many of its KOs are in no bacterium or archaeon": counts[:, is_unseen].sum(axis=1) > MOST_UNSEEN * genes,
+            "contamination is far over the 35% that DeepCheck was trained on": (
+                (core - 1).clip(min=0).sum(axis=1) > MOST_EXTRA_COPIES * core.shape[1]
+            ),
+        }
 
     def quantiles(self, counts: Tensor) -> np.ndarray:
         """Shaped (bin, completeness or contamination, low or middle or high)."""

@@ -1,0 +1,23 @@
+process EVALUATE_BINS {
+    label 'process_medium'
+
+    input:
+    path manifest, stageAs: 'manifest.tsv'
+    path genome_dir, stageAs: 'corpus'
+    path database, stageAs: 'database.dmnd'
+    path model
+
+    output:
+    path 'evaluation'
+
+    script:
+    """
+    asmaudit evaluate bins --genomes manifest.tsv --genome-dir corpus --model ${model} --outdir evaluation \\
+        ${database ? '--database database.dmnd' : ''} --threads ${task.cpus}
+    """
+
+    stub:
+    """
+    mkdir evaluation
+    """
+}
