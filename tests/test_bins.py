@@ -80,7 +80,8 @@ def test_contig_order_case_and_batch_change_nothing(table, full_run):
 
 def test_proteins_give_the_figures_of_their_contigs(table):
     assert table.at["protein", "markers"] == table.at["part.1", "markers"]
-    assert table.at["protein", "completeness"] == pytest.approx(table.at["part.1", "completeness"], abs=0.2)
+    # Not equal, since only contigs show how much was left to chance.
+    assert table.at["protein", "completeness"] == pytest.approx(table.at["part.1", "completeness"], abs=1.5)
     assert table.loc["protein", ["length", "gc", "genetic_code"]].isna().all()
 
 

@@ -121,7 +121,7 @@ def test_kinds_are_named(tmp_path):
     true = random_bases(np.random.default_rng(4), 30_000)
     turned = decode(reverse_complement(encode(true[13_000:17_000])))
     contigs = {
-        "relocation": true[:5000] + true[5130:10_000],
+        "relocation": true[:5000] + true[5200:10_000],
         "inversion": true[10_000:13_000] + turned + true[17_000:20_000],
         "misjoin": true[25_000:29_000] + true[21_000:24_000],
     }

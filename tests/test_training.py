@@ -205,4 +205,6 @@ def test_a_simulated_bins_truth_follows_from_its_parts(seed):
 def test_shipped_models_have_test_figures_and_saw_no_test_genome(question):
     model = open_model(question)
     assert json.loads((model.folder / "card.json").read_text())["test_figures"]
-    assert set(read_table(model.folder / "genomes.tsv")["split"]) == {"train", "validation"}
+    genomes = read_table(model.folder / "genomes.tsv")
+    assert set(genomes.query("status != 'MAG'")["split"]) == {"train", "validation"}
+    assert "test" not in set(genomes["split"])

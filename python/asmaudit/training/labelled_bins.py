@@ -21,6 +21,8 @@ HIDDEN_RANKS = {"species_cluster": 0.08, "genus": 0.17, "family": 0.4, "order": 
 GIVEN_AS_PROTEINS = 0.05
 # Few reduced genomes are finished, so this share of bins are cut from made-up ones.
 REDUCED_SHARE = 0.07
+# Few species come with a second strain, so this share of second copies are made to look like one.
+COPIES_AS_STRAINS = 0.6
 BATCH = 32
 
 
@@ -32,6 +34,14 @@ class Batch:
     is_foreign: list[np.ndarray]
     truth: np.ndarray
     hidden: Tensor
+
+
+def _mutated(sketches: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """As another strain's proteins would have them. One change alters the first sketch, and seldom the others."""
+    distance = rng.uniform(0.02, 0.7)
+    is_changed = rng.random(sketches.shape) < distance
+    is_changed[:, 0] = rng.random(len(sketches)) > (1 - distance) ** 10
+    return np.where(is_changed, rng.integers(2**32, size=sketches.shape, dtype=np.uint32), sketches)
 
 
 class BinMaker:
@@ -88,7 +98,11 @@ class BinMaker:
 
         contig = np.concatenate([own + (number << 24) for number, own in enumerate(contigs)])
         codons = None if rng.random() < GIVEN_AS_PROTEINS or self.codons[host] is None else gathered(self.codons)
-        contents = group_by_contig(contig, np.concatenate(lengths), gathered(self.sketches), codons)
+        sketches = gathered(self.sketches)
+        if rng.random() < COPIES_AS_STRAINS:
+            is_copy = np.array([part.source == Source.COPIES for part in parts])[contig >> 24]
+            sketches[is_copy] = _mutated(sketches[is_copy], rng)
+        contents = group_by_contig(contig, np.concatenate(lengths), sketches, codons)
         is_foreign = np.array([part.source in (Source.PHYLUM, Source.DISTANT) for part in parts])
         truth = simulated.completeness, simulated.contamination
         if is_reduced:

@@ -26,7 +26,7 @@ class Source(StrEnum):
     DISTANT = "another phylum"
 
 
-TRAINING_SOURCES = dict(zip(Source, (0.2, 0.15, 0.15, 0.25, 0.25), strict=True))
+TRAINING_SOURCES = dict(zip(Source, (0.3, 0.15, 0.15, 0.18, 0.22), strict=True))
 # The rank that a donor shares with the bin's genome, and the one that it does not.
 _KINSHIP = {
     Source.SPECIES: ("species_cluster", None),
