@@ -12,7 +12,20 @@ from asmaudit.files import atomic
 OK = "ok"
 BED_COLUMNS = ["contig", "start", "end", "kind", "score"]
 # These hold users' names, where "NA" and "007" are names like any other.
-NAME_COLUMNS = ("sample", "compare", "contig", "bin", "binner", "file", "reference", "piece", "group")
+NAME_COLUMNS = (
+    "sample",
+    "compare",
+    "contig",
+    "bin",
+    "binner",
+    "file",
+    "reference",
+    "piece",
+    "group",
+    "assembly_contig",
+    "checksum",
+    "reasons",
+)
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
@@ -23,6 +36,21 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 def write_bed(breakpoints: pd.DataFrame, path: Path) -> None:
     with atomic(path) as partial:
         breakpoints[BED_COLUMNS].to_csv(partial, sep="\t", index=False, header=False, quoting=csv.QUOTE_NONE)
+
+
+def write_bedgraph(table: pd.DataFrame, column: str, path: Path) -> None:
+    with atomic(path) as partial, partial.open("w", encoding="utf-8") as handle:
+        handle.write(f"track type=bedGraph name={column}\n")
+        table[["contig", "start", "end", column]].to_csv(
+            handle, sep="\t", index=False, header=False, quoting=csv.QUOTE_NONE
+        )
+
+
+def read_bedgraph(path: Path, column: str) -> pd.DataFrame:
+    types = {"contig": str, "start": int, "end": int, column: int}
+    return pd.read_csv(
+        path, sep="\t", names=list(types), dtype=types, skiprows=1, na_filter=False, quoting=csv.QUOTE_NONE
+    )
 
 
 def read_bed(path: Path) -> pd.DataFrame:

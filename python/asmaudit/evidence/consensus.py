@@ -11,9 +11,16 @@ from asmaudit.jit import kernel
 # Below this depth, the reads cannot vouch for a base or overrule it.
 ASSESSED_DEPTH = 5
 SPAN_REACH = 15
-TOTALS = ("depth_sum", "gap_bases", "assessed_bases", "wrong_bases", "variant_bases", "error_free_bases")
-# In rising order: the reads hold a second allele; most hold it; they agree on something other than the contig.
-AGREED, VARIANT, OUTVOTED, WRONG = range(4)
+TOTALS = (
+    *("depth_sum", "gap_bases", "assessed_bases", "variant_bases", "error_free_bases"),
+    *("refuted_bases", "wrong_bases", "disputed_bases", "single_bases", "collapsed_bases"),
+)
+REPEAT_TILE, REPEAT_TILES = 100, 5
+# Under two, since depth tails off at a repeat's edges.
+REPEAT_DEPTH = 1.75
+# In rising order: one of very few reads differs; the reads hold a second allele; most hold it; so many that the contig
+# is wrong or of a minor strain; all but slips.
+AGREED, DISPUTED, VARIANT, OUTVOTED, WRONG, REFUTED = range(6)
 
 
 class Consensus(NamedTuple):
@@ -37,9 +44,9 @@ def _cover(differences: np.ndarray, start: int, end: int) -> None:
 def _call(count: int, depth: int) -> int:
     # Three quarters, so that a heterozygous site or an even strain mixture is a variant and no error.
     if depth >= ASSESSED_DEPTH and 4 * count > 3 * depth:
-        return WRONG
+        return REFUTED if depth - count <= max(1, depth // 10) else WRONG
     if count < 2 or 7 * count < depth:
-        return AGREED
+        return DISPUTED if depth <= 2 else AGREED
     return OUTVOTED if 2 * count > depth else VARIANT
 
 
@@ -76,22 +83,46 @@ def call_bases(reads: np.ndarray, edits: Edits, size: int) -> Consensus:
 
 
 @kernel
+def _collapsed_bases(depths: np.ndarray) -> int:
+    """The bases of the further copies that would bring runs of high depth down to the window's usual depth."""
+    count = len(depths) // REPEAT_TILE
+    if count < 4 * REPEAT_TILES:
+        return 0
+    tiles = depths[: count * REPEAT_TILE].reshape(count, REPEAT_TILE).sum(axis=1) / REPEAT_TILE
+    usual = max(np.median(tiles), 1.0)
+    # In shallow data, chance alone would pass the ratio.
+    limit = max(REPEAT_DEPTH * usual, usual + 3 * usual**0.5)
+    copies, run = 0.0, 0
+    for tile in range(count + 1):
+        if tile < count and tiles[tile] >= limit:
+            run += 1
+        else:
+            copies += (tiles[tile - run : tile].sum() / usual - run) * (run >= REPEAT_TILES)
+            run = 0
+    return round(copies * REPEAT_TILE)
+
+
+@kernel
 def total_bases(consensus: Consensus, codes: Codes, bounds: tuple[int, int, int, int]) -> np.ndarray:
     """TOTALS over a window. `bounds` is its start and end, then the contig's, all as positions in `codes`."""
     start, end, contig_start, contig_end = bounds
     depths, spanning, calls = consensus.depth[start:end], consensus.spanning[start:end], consensus.calls[start:end]
     bases = codes[start:end]
     inner_start, inner_end = contig_start + SPAN_REACH - start, contig_end - SPAN_REACH - start
-    depth_sum = gaps = assessed = wrong = variants = error_free = 0
+    depth_sum = gaps = assessed = variants = error_free = refuted = wrong = disputed = single = 0
     # No branches, so that it is vectorised.
     for index in range(len(bases)):
-        is_base = bases[index] != UNKNOWN
-        is_assessed, is_wrong = is_base & (depths[index] >= ASSESSED_DEPTH), calls[index] == WRONG
+        is_base, call = bases[index] != UNKNOWN, calls[index]
+        is_assessed = is_base & (depths[index] >= ASSESSED_DEPTH)
         gaps += not is_base
         depth_sum += depths[index] * is_base
         assessed += is_assessed
-        wrong += is_assessed & is_wrong
-        variants += is_assessed & (calls[index] != AGREED) & (calls[index] != WRONG)
+        variants += is_assessed & (call >= VARIANT) & (call < REFUTED)
         is_held = (spanning[index] > 0) | (index < inner_start) | (index >= inner_end)
-        error_free += is_assessed & is_held & (calls[index] != WRONG)
-    return np.array([depth_sum, gaps, assessed, wrong, variants, error_free])
+        error_free += is_assessed & is_held & (call < WRONG)
+        refuted += is_base & (call == REFUTED)
+        wrong += is_base & (call == WRONG)
+        disputed += is_base & (call == DISPUTED)
+        single += is_base & (depths[index] == 1)
+    collapsed = _collapsed_bases(depths)
+    return np.array([depth_sum, gaps, assessed, variants, error_free, refuted, wrong, disputed, single, collapsed])

@@ -9,6 +9,7 @@ from asmaudit.evidence import htslib
 from asmaudit.evidence.kmers import NO_KMER, hash_kmers
 from asmaudit.jit import kernel
 
+# A multiple of the sampling of the assembly's own k-mers, against which these are struck out.
 FIRST_SAMPLING = 64
 MOST_KMERS = 2_000_000
 BATCH = 500_000

@@ -30,10 +30,15 @@ class Mate(IntEnum):
 
 class Tally(IntEnum):
     READS = 0
-    ORPHANS = 1  # unmapped reads filed beside their mate
+    ORPHAN = 1  # unmapped reads filed beside their mate
     ALIGNED_BASES = 2
     MISMATCHES = 3
     CONTRADICTIONS = 4  # reads with more mismatches than their NM tag allows
+    IMPROPER = 5  # by the mapper's flag
+    # Reads that face a near end of their contig, with their mate at its other end, on another contig, or unmapped.
+    CIRCLING = 6
+    LINKING = 7
+    LEAVING = 8
 
 
 READ = np.dtype(
@@ -148,6 +153,11 @@ def _jump(query: htslib.Query, offset: int, codes: Codes, expected: int) -> int:
 
 
 @kernel
+def _faces_end(position: int, size: int, is_reverse: bool, length: int, limit: int) -> bool:
+    return (position + size if is_reverse else length - position) <= limit
+
+
+@kernel
 def _mate_of(record: htslib.Record, size: int, library: Library, reference_lengths: np.ndarray) -> int:
     flag = record.flag
     if not library.insert_median or flag & htslib.SUPPLEMENTARY or not flag & htslib.PAIRED:
@@ -158,16 +168,27 @@ def _mate_of(record: htslib.Record, size: int, library: Library, reference_lengt
         return Mate.UNMAPPED.value
     is_reverse, mate_is_reverse = flag & htslib.REVERSE != 0, flag & htslib.MATE_REVERSE != 0
     limit, length = library.insert_limit, reference_lengths[record.mtid]
-    mate_faces_end = (record.mpos + record.l_qseq if mate_is_reverse else length - record.mpos) <= limit
+    mate_faces_end = _faces_end(record.mpos, record.l_qseq, mate_is_reverse, length, limit)
     if record.mtid != record.tid:
         return Mate.AT_AN_END.value if mate_faces_end else Mate.ELSEWHERE.value
     if size != NOT_INWARD:
         return Mate.FAR.value
     if is_reverse == mate_is_reverse:
         return Mate.TURNED.value
-    faces_end = (record.pos + record.l_qseq if is_reverse else length - record.pos) <= limit
+    faces_end = _faces_end(record.pos, record.l_qseq, is_reverse, length, limit)
     # Such a pair crosses the origin of a circle.
     return Mate.AT_AN_END.value if faces_end and mate_faces_end else Mate.OUTWARD.value
+
+
+@kernel
+def _tally_way_out(record: htslib.Record, mate: int, length: int, limit: int, tallies: np.ndarray) -> None:
+    if _faces_end(record.pos, record.l_qseq, record.flag & htslib.REVERSE != 0, length, limit):
+        if mate == Mate.UNMAPPED.value:
+            tallies[Tally.LEAVING.value] += 1
+        elif record.mtid != record.tid:
+            tallies[Tally.LINKING.value] += 1
+        else:
+            tallies[Tally.CIRCLING.value] += mate == Mate.AT_AN_END.value
 
 
 @kernel
@@ -207,12 +228,13 @@ def _decode_into(
         is_primary = not record.flag & htslib.SUPPLEMENTARY
         is_tallied = is_primary and core[0] <= record.pos < core[1] and not record.flag & htslib.IGNORED
         if record.flag & (htslib.UNMAPPED | htslib.IGNORED):
-            tallies[Tally.ORPHANS.value] += is_tallied
+            tallies[Tally.ORPHAN.value] += is_tallied
         else:
             start, own = record.pos - origin, edits[used:]
             count, end, left_clip, right_clip, mismatches = _walk(query, codes, origin, own)
             if is_tallied:
                 tallies[Tally.READS.value] += 1
+                tallies[Tally.IMPROPER.value] += not record.flag & htslib.PROPER_PAIR
                 tallies[Tally.ALIGNED_BASES.value] += end - start
                 tallies[Tally.MISMATCHES.value] += mismatches
                 tallies[Tally.CONTRADICTIONS.value] += mismatches > 0 and 0 <= htslib.edit_distance(query) < mismatches
@@ -237,6 +259,8 @@ def _decode_into(
                     read.jump = _jump(query, record.l_qseq - JUMP_WORD, codes, end + right_clip - JUMP_WORD)
 
             read.mate, read.mate_step = _mate_of(record, size, library, reference_lengths), 0
+            if is_tallied and read.mate > Mate.PLACED.value:
+                _tally_way_out(record, read.mate, reference_lengths[record.tid], library.insert_limit, tallies)
             reach = size if read.mate == Mate.PLACED.value else library.insert_median
             read.fragment_end = end - reach if read.is_reverse else start + reach
             read.shift = (reach - library.insert_median) / max(library.insert_spread, 1)

@@ -1,5 +1,7 @@
 """Tracks of the assembly's own sequence. Assemblers go wrong at repeats."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from asmaudit.evidence.kmers import NO_KMER, K, hash_kmers
@@ -28,14 +30,19 @@ def _sample(codes: Codes, contig_starts: np.ndarray) -> np.ndarray:
     return hashes[:count].copy()
 
 
-def recurring_kmers(assembly: Assembly, threads: int) -> np.ndarray:
-    """The sampled k-mers that occur more than once, as a hash table in which NO_KMER marks a free slot."""
+def recurring_kmers(assembly: Assembly, show: Callable[[np.ndarray], None], threads: int) -> np.ndarray:
+    """The sampled k-mers that occur more than once, as a hash table in which NO_KMER marks a free slot.
+
+    `show` is given all the sampled k-mers, block by block.
+    """
     offsets = assembly.offsets
 
     def sample(start: int) -> np.ndarray:
         end = min(start + BLOCK + K - 1, offsets[-1])
         inside = offsets[np.searchsorted(offsets, start) : np.searchsorted(offsets, end)]
-        return _sample(assembly.codes(0, start, end), inside - start)
+        sampled = _sample(assembly.codes(0, start, end), inside - start)
+        show(sampled)
+        return sampled
 
     kmers = np.concatenate(list(ordered_map(sample, range(0, offsets[-1], BLOCK), threads)))
     kmers.sort()

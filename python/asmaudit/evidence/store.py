@@ -2,8 +2,8 @@
 
 import json
 import zipfile
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from asmaudit.errors import AuditError
+from asmaudit.files import atomic
 from asmaudit.inputs.reads import LONGEST_READS, SHORTEST_READS
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BATCH_WINDOWS = 4000
 # Deeper reads are thinned to this before windows are measured: among thousands, one would bridge anything by chance.
 MOST_DEPTH = 60
@@ -42,7 +43,10 @@ def narrowed(measures: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Summary:
-    """`library_reads` counts each library's mapped reads. The last two are None if the BAMs kept no unmapped read."""
+    """`library_reads` counts each library's mapped reads. The last two are None if the BAMs kept no unmapped read.
+
+    `unplaced_reads` leaves out those that are filed beside their mate, which each contig counts as its orphans.
+    """
 
     libraries: list[Library]
     library_reads: list[int]
@@ -135,13 +139,16 @@ class Evidence:
             return pd.Series(np.nan, self.contigs.index)
         return self.contigs["depth_sum"] / (self.contigs["length"] - self.contigs["gap_bases"]).clip(lower=1)
 
-    def windows(self) -> Iterator[Windows]:
-        """Batches of candidate windows, in assembly order."""
+    def stored_batches(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         with np.load(self.path) as archive:
             for batch in range(self.batches):
-                places, measures = archive[f"places/{batch}"], archive[f"measures/{batch}"]
-                columns = dict(zip(self.summary.measures, measures.T.astype(np.float32, order="C"), strict=True))
-                yield Windows(places[:, 0], places[:, 1], columns)
+                yield archive[f"places/{batch}"], archive[f"measures/{batch}"]
+
+    def windows(self) -> Iterator[Windows]:
+        """Batches of candidate windows, in assembly order."""
+        for places, measures in self.stored_batches():
+            columns = dict(zip(self.summary.measures, measures.T.astype(np.float32, order="C"), strict=True))
+            yield Windows(places[:, 0], places[:, 1], columns)
 
 
 def read_evidence(path: Path) -> Evidence:
@@ -156,3 +163,18 @@ def read_evidence(path: Path) -> Evidence:
     contigs.insert(0, "contig", header["contig_names"])
     summary = header["summary"] | {"libraries": [Library(*library) for library in header["summary"]["libraries"]]}
     return Evidence(path, Summary(**summary), contigs, header["batches"])
+
+
+def merge_evidence(shards: Sequence[Path], target: Path) -> None:
+    """`shards` are in order."""
+    parts = [read_evidence(path) for path in shards]
+    contigs = parts[0].contigs.copy()
+    counted = contigs.columns.drop(["contig", "length"])
+    contigs[counted] = sum(part.contigs[counted].to_numpy() for part in parts)
+    reads = np.sum([part.summary.library_reads for part in parts], axis=0).tolist()
+    with atomic(target) as partial, zipfile.ZipFile(partial, "w") as archive:
+        writer = EvidenceWriter(archive)
+        for part in parts:
+            for places, measures in part.stored_batches():
+                writer.add_windows(places, measures)
+        writer.finish(replace(parts[0].summary, library_reads=reads), contigs)

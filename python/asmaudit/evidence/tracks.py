@@ -8,7 +8,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from asmaudit.evidence.consensus import AGREED, OUTVOTED, Consensus
+from asmaudit.evidence.consensus import OUTVOTED, VARIANT, Consensus
 from asmaudit.evidence.reads import LARGE_INDEL, SMALL_INDEL, Edits, Mate
 from asmaudit.jit import kernel
 
@@ -66,6 +66,10 @@ FRAGMENT_REACH = 30
 SHIFT_UNITS = 8
 ODD_SHIFT = 1.5
 SHORTEST_MISASSEMBLY = 100
+
+
+def empty_tracks(bases: int) -> np.ndarray:
+    return np.zeros((-(-bases // BIN) + 1, len(Track)), np.int32)
 
 
 @kernel
@@ -131,7 +135,7 @@ def add_reads(tracks: np.ndarray, reads: np.ndarray, edits: Edits, consensus: Co
             add_range(tracks, Track.MATE_UNMAPPED + read.mate - Mate.UNMAPPED, start, end, 1)
             add_range(tracks, Track.STRAY_RIGHT + read.is_reverse, start, end, 1)
     for position, call in enumerate(consensus.calls):
-        if call != AGREED:
+        if call >= VARIANT:
             mark(tracks, Track.OUTVOTED.value if call >= OUTVOTED else Track.VARIANT.value, position)
 
 

@@ -14,6 +14,8 @@ FORMAT_VERSION = 1
 DEFAULT = "default"
 RESMICO = "resmico"
 DEEPCHECK = "deepcheck"
+EVALDNA, EVALDNA_NO_N50 = "evaldna", "evaldna-no-n50"
+PAPERS_MODELS = {"bins": (DEEPCHECK,), "score": (EVALDNA, EVALDNA_NO_N50)}
 CARD = "card.json"
 
 
@@ -35,7 +37,7 @@ def checksum(path: Path) -> str:
 
 def open_model(question: str, choice: str | Path = DEFAULT) -> StoredModel:
     """The shipped model for `contigs`, `bins` or `score`, or the one in a folder that `asmaudit train` wrote."""
-    shipped = {DEFAULT: question} | ({DEEPCHECK: DEEPCHECK} if question == "bins" else {})
+    shipped = {DEFAULT: question} | {name: name for name in PAPERS_MODELS.get(question, ())}
     folder = Path(__file__).parent / shipped[choice] if isinstance(choice, str) and choice in shipped else Path(choice)
     if not (folder / CARD).is_file():
         raise AuditError(
@@ -52,6 +54,10 @@ def open_model(question: str, choice: str | Path = DEFAULT) -> StoredModel:
         if not (folder / name).is_file() or checksum(folder / name) != expected:
             raise AuditError(f"{folder / name}: is missing or damaged (its checksum is not the one in {CARD})")
     return StoredModel(folder, card)
+
+
+def is_evaldna(choice: str | Path) -> bool:
+    return bool(open_model("score", choice).card.get("method") == EVALDNA)
 
 
 def _write_card(folder: Path, card: dict[str, Any]) -> None:
