@@ -9,13 +9,22 @@ import pandas as pd
 from asmaudit.curate.repair import repair_assembly
 from asmaudit.inputs.fasta import read_fasta
 from asmaudit.tables import read_table
-from asmaudit.training.labels import label_assembly
-from asmaudit.training.truth import correct_pieces
+from asmaudit.training.labels import is_misassembly, label_assembly
+
+
+def _correct_pieces(alignments: pd.DataFrame) -> pd.DataFrame:
+    """Contigs broken at their misassemblies: each piece's `reference` and `span`. One over an origin has two arcs."""
+    joins = alignments["join"].fillna("").astype(str)
+    opens_piece = (joins == "") | is_misassembly(joins)
+    arcs = alignments.groupby([opens_piece.cumsum(), (opens_piece | joins.str.contains("circular genome")).cumsum()])
+    spans = arcs["reference_end"].max() - arcs["reference_start"].min()
+    table = pd.DataFrame({"reference": arcs["reference"].first(), "span": spans})
+    return table.groupby(level=0).agg({"reference": "first", "span": "sum"})
 
 
 def _nga50s(labels: Path, genomes: Mapping[str, Path]) -> pd.Series:
     """For each genome of which half is assembled."""
-    pieces, values = correct_pieces(read_table(labels / "alignments.tsv")), {}
+    pieces, values = _correct_pieces(read_table(labels / "alignments.tsv")), {}
     for genome, spans in pieces.groupby(pieces["reference"].str.rpartition(":")[0])["span"]:
         descending = np.sort(spans)[::-1]
         half = sum(len(bases) for _, bases in read_fasta(genomes[str(genome)])) / 2

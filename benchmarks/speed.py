@@ -18,7 +18,7 @@ from asmaudit.tables import read_table
 Cost = tuple[float, float, float]
 
 
-def _measure(words: Sequence[str | Path], folder: Path) -> Cost:
+def measure_cost(words: Sequence[str | Path], folder: Path) -> Cost:
     """Wall seconds, CPU seconds, and the peak megabytes of its largest process."""
     start = time.perf_counter()
     with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=folder) as child:
@@ -39,9 +39,9 @@ def _compare_with_original(program: Path, fasta: Path, bam: Path, folder: Path, 
         "bam2feat --outdir features map.tsv",
         "evaluate --feature-files-path features --save-path . --save-name theirs",
     ):
-        _report(f"resmico {step.split()[0]}", [_measure([program, *step.split()], folder)])
+        _report(f"resmico {step.split()[0]}", [measure_cost([program, *step.split()], folder)])
     options = f"--model resmico --outdir port --threads {threads}"
-    _report("contigs --model resmico", [_measure(["asmaudit", "contigs", fasta, bam, *options.split()], folder)])
+    _report("contigs --model resmico", [measure_cost(["asmaudit", "contigs", fasta, bam, *options.split()], folder)])
     theirs = pd.read_csv(folder / "theirs.csv")
     ours = read_table(folder / "port/contigs.tsv").set_index("contig")
     difference = (ours["probability"] - theirs["score"].set_axis(theirs["cont_name"].str.split("/").str[-1])).abs()
@@ -60,7 +60,7 @@ def main(
     with tempfile.TemporaryDirectory() as folder:
         for command, paths in inputs.items():
             words = ["asmaudit", command, *map(str, paths), "--outdir", ".", "--threads", str(threads)]
-            _report(command, [_measure(words, Path(folder)) for _ in range(repeats)])
+            _report(command, [measure_cost(words, Path(folder)) for _ in range(repeats)])
         if resmico:
             _compare_with_original(resmico.absolute(), fasta, bam, Path(folder), threads)
 

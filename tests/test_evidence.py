@@ -83,7 +83,7 @@ def test_wrong_bases_are_counted_exactly(small, tmp_path, seed):
     write_fasta([("right", "".join(bases))], tmp_path / "a.fa")
     map_reads(tmp_path / "a.fa", small.reads, tmp_path / "a.bam", "minimap2")
     found = gather_evidence(tmp_path / "a.fa", [tmp_path / "a.bam"], tmp_path / "e.npz")
-    assert found.contigs["wrong_bases"].item() == len(places)
+    assert found.contigs[["refuted_bases", "wrong_bases"]].sum(axis=None) == len(places)
     assert found.summary.missing_bases == pytest.approx(60_000, rel=0.1)
 
 

@@ -10,11 +10,16 @@ from asmaudit.tables import OK
 
 FLAG_PROBABILITY = 0.5
 LISTED_PROBABILITY = 0.1
+FEWEST_ASSESSED = 500
 
 
 def predict_contigs(evidence: Evidence, model: ContigModel, threads: int = 1) -> ContigResults:
     """A contig's probability is the chance that at least one of its possible breakpoints is real."""
     rows = evidence.contigs[["contig", "length"]].assign(depth=evidence.depths)
+    assessed = evidence.contigs["assessed_bases"]
+    rows["variants_per_kb"] = (
+        (1000 * evidence.contigs["variant_bases"] / assessed).where(assessed >= FEWEST_ASSESSED).round(2)
+    )
     fault = evidence.summary.unsupported
     status = np.full(len(rows), fault) if fault else statuses(rows)
     peaks = model.peaks(evidence, threads)

@@ -35,7 +35,8 @@ def statuses(contigs: pd.DataFrame) -> np.ndarray:
 def contig_table(
     contigs: pd.DataFrame, probabilities: np.ndarray, flag_from: float, status: np.ndarray
 ) -> pd.DataFrame:
-    """Complete rows of `contig`, `length` and `depth`."""
+    """Complete rows of `contig`, `length`, `depth` and, if the model knows it, `variants_per_kb`."""
     probability = pd.Series(probabilities).round(4).where(status == OK)
     flagged = (probability >= flag_from).astype("boolean").where(status == OK)
-    return contigs.round({"depth": 2}).assign(probability=probability, flagged=flagged, status=status)
+    table = contigs.round({"depth": 2}).assign(probability=probability, flagged=flagged, status=status)
+    return table.reindex(columns=["contig", "length", "depth", "probability", "flagged", "variants_per_kb", "status"])

@@ -14,7 +14,7 @@ from asmaudit.jit import kernel_digest
 from asmaudit.parallel import ordered_map
 from asmaudit.progress import progress
 from asmaudit.tables import read_table
-from asmaudit.training.recipes import DESIGNS, RECIPE, REJOINED, SINGLE_END, Recipe, read_recipe
+from asmaudit.training.recipes import CONTIG_DESIGNS, PLANTED, RECIPE, REJOINED, SINGLE_END, Recipe, read_recipe
 from asmaudit.training.sealing import read_genomes
 
 ASSEMBLY = "assembly.fa.gz"
@@ -30,26 +30,30 @@ class Case:
     assembler: str
     mapping: str
 
+    @property
+    def folder(self) -> Path:
+        return self.sample_folder / self.assembler
+
     def labels(self, name: str) -> pd.DataFrame:
-        return read_table(self.sample_folder / self.assembler / f"{name}.tsv")
+        return read_table(self.folder / f"{name}.tsv")
 
     def sample_table(self, name: str) -> pd.DataFrame:
         return read_table(self.sample_folder / f"{name}.tsv")
 
     @property
     def assembly(self) -> Path:
-        return self.sample_folder / self.assembler / ASSEMBLY
+        return self.folder / ASSEMBLY
 
     @property
     def bam(self) -> Path:
-        return self.sample_folder / self.assembler / f"{self.mapping}.bam"
+        return self.folder / f"{self.mapping}.bam"
 
     @property
     def origin(self) -> str:
         """`assembled` if the errors are an assembler's own, else `planted` or `rejoined`."""
         if self.assembler == REJOINED:
             return REJOINED
-        return "planted" if self.recipe.design == "planted" else ASSEMBLED
+        return PLANTED if self.assembler.startswith(PLANTED) else ASSEMBLED
 
     @property
     def mapper(self) -> str:
@@ -71,7 +75,7 @@ def cases_in(sample_folder: Path) -> list[Case]:
     ]
 
 
-def read_cases(dataset: Path, split: str, threads: int, designs: Collection[str] = DESIGNS) -> list[Case]:
+def read_cases(dataset: Path, split: str, threads: int, designs: Collection[str] = CONTIG_DESIGNS) -> list[Case]:
     """The split's cases, with their evidence ready."""
     cases = [case for path in sorted(dataset.glob(f"[!.]*/{RECIPE}")) for case in cases_in(path.parent)]
     cases = [case for case in cases if case.recipe.split == split and case.recipe.design in designs]

@@ -18,7 +18,14 @@ from asmaudit.models import DEFAULT
 from asmaudit.tables import OK
 from asmaudit.training.corpus import Corpus, without_kept_out
 from asmaudit.training.evaluate import refuse_seen_families
-from asmaudit.training.metrics import figures, interval_holds, mean_error, papers_measures, write_evaluation
+from asmaudit.training.metrics import (
+    figures,
+    interval_holds,
+    mean_error,
+    papers_measures,
+    weigh_families,
+    write_evaluation,
+)
 from asmaudit.training.simulated_bins import BinDrawer, Part, SimulatedBin, Source, profile_tiles
 
 USABLE, LIKE_MAGS = "50-100% complete, 0-10% contaminated", "the same, lost and gained as a binner would"
@@ -26,7 +33,7 @@ MIXED, NEW_PHYLA = "10-80% from another phylum", "phyla not trained on, 5-100% c
 BINS_OF_NEW_PHYLA = 10
 
 
-def _contigs_of(part: Part, sequences: list[str]) -> list[str]:
+def contigs_of(part: Part, sequences: list[str]) -> list[str]:
     """A draft genome's own contig ends cut the part further."""
     joined, ends = "".join(sequences), np.cumsum([len(sequence) for sequence in sequences])
     contigs = []
@@ -42,7 +49,7 @@ def draw_tests(
     """Each bin with its subset and the source of its contamination."""
     sources = drawer.sources(host)
     # Few genomes have close relatives to hand, so those that do are given them.
-    turns = [*sorted(sources[1:], key=list(Source).index)[:1], sources[rng.integers(len(sources))]]
+    turns = [*sources[1:2], sources[rng.integers(len(sources))]]
     for subset, source in [*((USABLE, source) for source in turns), (LIKE_MAGS, sources[rng.integers(len(sources))])]:
         yield (
             subset,
@@ -57,8 +64,8 @@ def draw_tests(
         yield NEW_PHYLA, source, drawer.draw(host, rng.uniform(0.05, 1), [(source, rng.uniform(0, 0.35))], False, rng)
 
 
-def write_test_bins(corpus: Corpus, split: str, folder: Path) -> pd.DataFrame:
-    """Bins of one genome of each genus, with donors from the whole split. Returns their truth."""
+def open_test_genomes(corpus: Corpus, split: str) -> tuple[pd.DataFrame, list[list[str]], BinDrawer]:
+    """A few genomes of each genus, their sequences, and what draws bins from them."""
     table = without_kept_out(corpus.table, "bins")
     genomes = table.query("split == @split and kind == 'genome'").sort_values("status", kind="stable")
     genomes = genomes.groupby("species_cluster").head(2).groupby(["family", "genus"]).head(3)
@@ -66,12 +73,18 @@ def write_test_bins(corpus: Corpus, split: str, folder: Path) -> pd.DataFrame:
         raise AuditError(f"the manifest has no isolate genome with DNA in the {split} split")
     sequences = [in_calling_order(contig for _, contig in read_fasta(corpus.path(genome))) for genome in genomes.index]
     joined = ["".join(contigs) for contigs in sequences]
-    drawer = BinDrawer(genomes, list(map(len, joined)), list(map(profile_tiles, joined)))
+    return genomes, sequences, BinDrawer(genomes, list(map(len, joined)), list(map(profile_tiles, joined)))
+
+
+def write_test_bins(corpus: Corpus, split: str, folder: Path) -> pd.DataFrame:
+    """Bins of one genome of each genus, with donors from the whole split. Returns their truth."""
+    table = without_kept_out(corpus.table, "bins")
+    genomes, sequences, drawer = open_test_genomes(corpus, split)
     is_new_phylum = ~genomes["phylum"].isin(table.loc[table["split"] != split, "phylum"]).to_numpy()
     rng, rows = np.random.default_rng(0), []
     for host in np.flatnonzero(~genomes.duplicated(["family", "genus"])).tolist():
         for number, (subset, source, simulated) in enumerate(draw_tests(drawer, host, is_new_phylum[host], rng)):
-            contigs = [contig for part in simulated.parts for contig in _contigs_of(part, sequences[part.genome])]
+            contigs = [contig for part in simulated.parts for contig in contigs_of(part, sequences[part.genome])]
             name = f"{genomes.index[host]}.{number}"
             write_fasta(((f"c{index}", contig) for index, contig in enumerate(contigs)), folder / f"{name}.fa")
             truth = {"true_completeness": simulated.completeness, "true_contamination": simulated.contamination}
@@ -83,19 +96,15 @@ def write_test_bins(corpus: Corpus, split: str, folder: Path) -> pd.DataFrame:
 
 def bin_figures(predictions: pd.DataFrame) -> list[dict[str, Any]]:
     """Families count equally, except in R2."""
-
-    def weighted(rows: pd.DataFrame) -> pd.DataFrame:
-        return rows.assign(weight=1 / rows.groupby("family")["family"].transform("size"))
-
     results = figures("all", predictions, "family", {"given a figure": lambda rows: (rows["status"] == OK).mean()})
     judged = predictions[predictions["status"] == OK]
     for subset, rows in [("all", judged), *judged.groupby("subset")]:
         for name in MEASURES:
             measures = papers_measures(name, "weight") | {f"{name} in its 90% interval": interval_holds(name, "weight")}
-            results += figures(str(subset), weighted(rows), "family", measures)
+            results += figures(str(subset), weigh_families(rows), "family", measures)
     measures = {"contamination mean error": mean_error("contamination", "true_contamination", "weight")}
     for source, rows in judged[judged["subset"] == USABLE].groupby("source"):
-        results += figures(f"{USABLE}, {source}", weighted(rows), "family", measures)
+        results += figures(f"{USABLE}, {source}", weigh_families(rows), "family", measures)
     return results
 
 

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from asmaudit.bins.contents import count_families
 from asmaudit.bins.search import Search
 from asmaudit.errors import AuditError
 from asmaudit.files import atomic
@@ -42,7 +43,7 @@ class GeneMaps:
     def counts(self) -> np.ndarray:
         """Genomes by families."""
         families = (self.family[self.genes(genome)] for genome in range(len(self.genomes)))
-        return np.array([np.bincount(own[own >= 0], minlength=len(self.families)) for own in families], np.int16)
+        return np.array([count_families(own, len(self.families)) for own in families], np.int16)
 
     def with_families(self, families: pd.Index) -> Self:
         """Genes of other families lose theirs."""

@@ -14,7 +14,7 @@ from asmaudit.bins.search import MIN_SUBJECT_COVER
 from asmaudit.training.corpus import lineage_weights
 from asmaudit.training.gene_maps import GeneMaps
 from asmaudit.training.proteomes import Proteomes
-from asmaudit.training.simulated_bins import BinDrawer, Part, Source
+from asmaudit.training.simulated_bins import BinDrawer, Part, SimulatedBin, Source
 
 # A training bin is described with its relatives hidden down to one of these ranks, as a user's bin is new.
 HIDDEN_RANKS = {"species_cluster": 0.08, "genus": 0.17, "family": 0.4, "order": 0.2, "class": 0.07, "phylum": 0.08}
@@ -85,10 +85,12 @@ class BinMaker:
         held = np.minimum(end, part.ends[contig]) - np.maximum(start, part.starts[contig])
         return kept, contig, held, np.where(held >= (end - start) * MIN_SUBJECT_COVER / 100, family[kept], -1)
 
-    def _make(self, host: int, rng: np.random.Generator) -> tuple[Annotated, np.ndarray, tuple[float, float]]:
+    def label(
+        self, simulated: SimulatedBin, rng: np.random.Generator, is_reduced: bool = False
+    ) -> tuple[Annotated, np.ndarray, tuple[float, float]]:
         """A bin, which of its contigs are from another genus, and its truth."""
-        simulated, is_reduced = self.drawer.draw_for_training(host, rng), rng.random() < REDUCED_SHARE
         parts, kept = simulated.parts, self._kept_in_reduction(rng.uniform(0.3, 1) * is_reduced, rng)
+        host = parts[0].genome
         numbers, contigs, lengths, families = zip(
             *(self._genes(part, kept(part.genome)) for part in parts), strict=True
         )
@@ -116,6 +118,10 @@ class BinMaker:
         # Users' bins have DNA, so genomes that have it count double.
         odds = lineage_weights(self.genomes["family"].to_numpy()) * np.where(self.genomes["kind"] == "genome", 2, 1)
         for hosts in batched(rng.choice(len(odds), count, p=odds / odds.sum()), BATCH, strict=False):
-            bins, is_foreign, truth = zip(*(self._make(host, rng) for host in hosts), strict=True)
+            made = (
+                self.label(self.drawer.draw_for_training(host, rng), rng, rng.random() < REDUCED_SHARE)
+                for host in hosts
+            )
+            bins, is_foreign, truth = zip(*made, strict=True)
             ranks = rng.choice(len(HIDDEN_RANKS), len(hosts), p=list(HIDDEN_RANKS.values()))
             yield Batch(list(bins), list(is_foreign), np.array(truth), torch.from_numpy(self.is_kin[ranks, hosts]))

@@ -36,6 +36,11 @@ def figures_by_subset(rows: pd.DataFrame, group: str, measures: Mapping[str, Mea
     return [figure for name, part in rows.groupby("subset") for figure in figures(str(name), part, group, measures)]
 
 
+def weigh_families(rows: pd.DataFrame) -> pd.DataFrame:
+    """Add a `weight` under which every family counts equally."""
+    return rows.assign(weight=1 / rows.groupby("family")["family"].transform("size"))
+
+
 def _mean(values: pd.Series, rows: pd.DataFrame, weight: str | None) -> float:
     return float(np.average(values, weights=rows[weight] if weight else None))
 

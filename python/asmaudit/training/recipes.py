@@ -15,7 +15,13 @@ from asmaudit.training.sequencing import Protocol
 
 FORMAT_VERSION = 1
 RECIPE = "recipe.json"
-DESIGNS = ("repeats", "planted", "isolate", "community", "shallow", "benchmark", "kmers")
+CONTIG_DESIGNS = ("repeats", "planted", "isolate", "community", "shallow", "benchmark", "kmers")
+# Rival assemblies of slices of genomes. They serve the score alone, and MetaQUAST does not label them.
+RIVALS, MIXED_RIVALS = "rivals", "mixed-rivals"
+DESIGNS = (*CONTIG_DESIGNS, RIVALS, MIXED_RIVALS)
+PLANTED = "planted"
+# The others are too shallow or sequence only parts of their genomes, so they have no true score.
+SCORED_DESIGNS = (PLANTED, "isolate", "community", "benchmark", RIVALS, MIXED_RIVALS)
 SINGLE_END = "single-end"
 REJOINED = "rejoined"
 # A mapping of new reads from another library, which costs a small part of what a new assembly does.
@@ -54,6 +60,13 @@ KMER_SETTINGS = (
     *("megahit.k21", "megahit.k21-31-41", "megahit.k31-51-71", "megahit.k21-41-61-81-99", "megahit.k51-79-107"),
     *("metaspades-contigs.k21", "metaspades-contigs.k21-33-55", "metaspades-contigs.k55-77"),
 )
+# One setting of each row is drawn for a sample of rivals.
+RIVAL_SETTINGS = (
+    ("megahit.k15-23", "megahit.k17", "megahit.k17-29", "megahit-min-count-1.k19-39", "megahit.k21"),
+    ("megahit.k27", "megahit.k21-49", "megahit.k41", "megahit-min-count-1.k33", "megahit.k61", "megahit.k29-57-85"),
+    ("velvet.k17", "velvet.k21", "velvet.k25", "velvet.k31"),
+)
+RIVAL_SPADES = ("k21", "k33", "k17-33", "k55", "k21-55")
 
 
 @dataclass(frozen=True)
@@ -72,6 +85,10 @@ class Recipe:
     def is_cut_down(self) -> bool:
         """Whether only the places where assemblers go wrong are sequenced."""
         return self.design in ("repeats", "kmers")
+
+    @property
+    def is_sliced(self) -> bool:
+        return self.design in (PLANTED, RIVALS, MIXED_RIVALS)
 
     @property
     def digest(self) -> str:
@@ -142,6 +159,16 @@ def _for_training(mappings: list[str], index: int) -> list[str]:
     return [*mappings, *end_to_end, RESEQUENCED]
 
 
+def _rival_assemblies(spades: str, index: int, rng: np.random.Generator) -> dict[str, list[str]]:
+    settings = [str(rng.choice(row)) for row in RIVAL_SETTINGS]
+    # SPAdes costs as much as the rest together, so it has one turn in three.
+    turns = ([f"{spades}.{rng.choice(RIVAL_SPADES)}", REJOINED], [f"{PLANTED}-0"], [f"{PLANTED}-1"])
+    settings += turns[index % len(turns)]
+    # The other mappers cost ten times as much.
+    mapping = SECOND_MAPPINGS[index // 6 % len(SECOND_MAPPINGS)] if index % 6 == 5 else "minimap2"
+    return {setting: [mapping] for setting in settings}
+
+
 def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) -> Recipe:
     """The recipe depends only on these arguments, so a data set can be extended or rebuilt in any order."""
     name = f"{split}-{design}-{index:03d}"
@@ -181,6 +208,14 @@ def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) 
         members = _draw_community(genomes, 2, mixed, rng) if mixed else _draw_species(genomes, 3, rng)
         depths = rng.uniform(2, 3.5, len(members))
         assemblies = {assembler: ["minimap2", END_TO_END[index % len(END_TO_END)]]}
+    elif design == RIVALS:
+        members = _draw_species(genomes, 1, rng)
+        depths = np.exp(rng.uniform(np.log(7), np.log(40), 1))
+        assemblies = _rival_assemblies("spades", index, rng)
+    elif design == MIXED_RIVALS:
+        members = _draw_community(genomes, 3, index % 2, rng)
+        depths = np.clip(rng.lognormal(np.log(10), 0.8, len(members)), 2, 40)
+        assemblies = _rival_assemblies("metaspades", index, rng)
     elif design == "isolate":
         members = _draw_species(genomes, 1, rng)
         depths = rng.uniform(8, 30, 1)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from asmaudit.errors import AuditError
+from asmaudit.evidence.kmers import hash_kmers
 from asmaudit.files import atomic, scratch
 from asmaudit.inputs.bases import Codes, decode, encode
 from asmaudit.inputs.fasta import read_fasta, write_fasta
@@ -20,28 +21,54 @@ from asmaudit.training.corpus import Corpus
 from asmaudit.training.dataset import ASSEMBLY
 from asmaudit.training.labels import label_assembly
 from asmaudit.training.planting import plant_errors
-from asmaudit.training.recipes import RECIPE, REJOINED, RESEQUENCED, SINGLE_END, Recipe, read_recipe, resequenced
+from asmaudit.training.recipes import (
+    CONTIG_DESIGNS,
+    PLANTED,
+    RECIPE,
+    REJOINED,
+    RESEQUENCED,
+    SCORED_DESIGNS,
+    SINGLE_END,
+    Recipe,
+    read_recipe,
+    resequenced,
+)
 from asmaudit.training.rejoining import rejoin
 from asmaudit.training.repeats import repeat_regions
 from asmaudit.training.sequencing import Molecule, simulate_reads
+from asmaudit.training.true_score import BASES, compare_with_genomes
 
 log = logging.getLogger(__name__)
 
 GENOMES, READS = "genomes", "reads"
-# A planted sample is a slice of a chromosome, as long as gives about this many sequenced bases.
-PLANTED_READ_BASES = 12_000_000
+# Slices of chromosomes are as long as gives about this many sequenced bases.
+SLICED_READ_BASES = 12_000_000
 SHORTEST_SLICE = 250_000
 
 
-def _true_sequences(recipe: Recipe, corpus: Corpus, rng: np.random.Generator) -> dict[str, list[Codes]]:
+def _matching_start(chromosome: Codes, other_strain: Codes) -> int:
+    """Where the slice of the same length starts that shares most k-mers with another strain's."""
+    shared = np.cumsum(np.append(0, np.isin(hash_kmers(chromosome), hash_kmers(other_strain))))
+    size = min(len(other_strain), len(chromosome))
+    return int((shared[size:] - shared[:-size]).argmax())
+
+
+def true_sequences(recipe: Recipe, corpus: Corpus) -> dict[str, list[Codes]]:
     genomes = {genome: corpus.sequences(genome) for genome in recipe.depths}
-    if recipe.design != "planted":
+    if not recipe.is_sliced:
         return genomes
-    [(genome, depth)] = recipe.depths.items()
-    chromosome = max(genomes[genome], key=len)
-    size = min(len(chromosome), max(SHORTEST_SLICE, int(PLANTED_READ_BASES / depth)))
-    start = rng.integers(len(chromosome) - size + 1)
-    return {genome: [chromosome[start : start + size]]}
+    rng = np.random.default_rng(recipe.seed)
+    by_species: dict[str, Codes] = {}
+    wanted = max(SHORTEST_SLICE, int(SLICED_READ_BASES / sum(recipe.depths.values())))
+    for genome, sequences in genomes.items():
+        chromosome, species = max(sequences, key=len), str(corpus.table.at[genome, "species_cluster"])
+        if species in by_species:
+            start = _matching_start(chromosome, by_species[species])
+        else:
+            start = int(rng.integers(max(len(chromosome) - wanted, 0) + 1))
+        genomes[genome] = [chromosome[start : start + wanted]]
+        by_species.setdefault(species, genomes[genome][0])
+    return genomes
 
 
 def _unpaired(reads: list[Path], folder: Path) -> Path:
@@ -56,6 +83,11 @@ def _unpaired(reads: list[Path], folder: Path) -> Path:
 
 def _genome_fastas(recipe: Recipe, folder: Path) -> dict[str, Path]:
     return {genome: folder / GENOMES / f"{number}.fa" for number, genome in enumerate(recipe.depths)}
+
+
+def _genomes(recipe: Recipe, folder: Path) -> dict[str, list[Codes]]:
+    fastas = _genome_fastas(recipe, folder)
+    return {genome: [encode(bases) for _, bases in read_fasta(fasta)] for genome, fasta in fastas.items()}
 
 
 def _reads(folder: Path) -> list[Path]:
@@ -73,7 +105,7 @@ def _sequence(recipe: Recipe, genomes: dict[str, list[Codes]], folder: Path) -> 
 
 def sequence_sample(recipe: Recipe, corpus: Corpus, folder: Path) -> None:
     """Write the true genomes, their two tables and the reads."""
-    genomes = _true_sequences(recipe, corpus, np.random.default_rng(recipe.seed))
+    genomes = true_sequences(recipe, corpus)
     for genome, fasta in _genome_fastas(recipe, folder).items():
         write_fasta(((str(number), decode(codes)) for number, codes in enumerate(genomes[genome])), fasta)
     references = [
@@ -94,10 +126,12 @@ def _numbered(contigs: list[Codes]) -> list[tuple[str, str]]:
 def assemble_sample(recipe: Recipe, folder: Path, assembler: str, threads: int) -> None:
     """A rejoined assembly needs the real one, which the recipe lists first."""
     rng = np.random.default_rng([recipe.seed, list(recipe.assemblies).index(assembler)])
-    if recipe.design == "planted":
-        [fasta] = _genome_fastas(recipe, folder).values()
-        [(_, sequence)] = read_fasta(fasta)
-        records = _numbered(plant_errors(encode(sequence), rng, misassemble=assembler != "planted-0"))
+    if assembler.startswith(PLANTED):
+        is_misassembled = assembler != f"{PLANTED}-0"
+        planted = (
+            plant_errors(codes, rng, misassemble=is_misassembled) for [codes] in _genomes(recipe, folder).values()
+        )
+        records = _numbered([contig for contigs in planted for contig in contigs])
     elif assembler == REJOINED:
         real = read_fasta(folder / next(iter(recipe.assemblies)) / ASSEMBLY)
         records = _numbered(rejoin([encode(sequence) for _, sequence in real], rng))
@@ -106,8 +140,16 @@ def assemble_sample(recipe: Recipe, folder: Path, assembler: str, threads: int) 
     write_fasta(records, folder / assembler / ASSEMBLY)
 
 
+def by_reference(genomes: dict[str, list[Codes]]) -> dict[str, Codes]:
+    return {f"{genome}:{number}": codes for genome, own in genomes.items() for number, codes in enumerate(own)}
+
+
 def label_sample(recipe: Recipe, folder: Path, assembler: str, threads: int) -> None:
-    label_assembly(folder / assembler / ASSEMBLY, _genome_fastas(recipe, folder), folder / assembler, threads)
+    target = folder / assembler
+    if recipe.design in SCORED_DESIGNS and not (target / f"{BASES}.tsv").exists():
+        compare_with_genomes(target / ASSEMBLY, by_reference(_genomes(recipe, folder)), target)
+    if recipe.design in CONTIG_DESIGNS and not (target / "breakpoints.tsv").exists():
+        label_assembly(target / ASSEMBLY, _genome_fastas(recipe, folder), target, threads)
 
 
 def map_sample(recipe: Recipe, folder: Path, assembler: str, mapping: str, threads: int) -> None:
@@ -116,11 +158,7 @@ def map_sample(recipe: Recipe, folder: Path, assembler: str, mapping: str, threa
         if mapping == SINGLE_END:
             mapper, reads = "minimap2", [_unpaired(reads, work)]
         elif mapping == RESEQUENCED:
-            genomes = {
-                genome: [encode(bases) for _, bases in read_fasta(fasta)]
-                for genome, fasta in _genome_fastas(recipe, folder).items()
-            }
-            mapper, reads = "minimap2", _sequence(resequenced(recipe, assembler), genomes, work)
+            mapper, reads = "minimap2", _sequence(resequenced(recipe, assembler), _genomes(recipe, folder), work)
         map_reads(target / ASSEMBLY, reads, target / f"{mapping}.bam", mapper, threads)
 
 
@@ -138,8 +176,7 @@ def build_sample(recipe: Recipe, corpus: Corpus, folder: Path, threads: int) -> 
     for assembler, mappings in recipe.assemblies.items():
         if not (work / assembler / ASSEMBLY).exists():
             assemble_sample(recipe, work, assembler, threads)
-        if not (work / assembler / "breakpoints.tsv").exists():
-            label_sample(recipe, work, assembler, threads)
+        label_sample(recipe, work, assembler, threads)
         for mapping in mappings:
             if not (work / assembler / f"{mapping}.bam.csi").exists():
                 map_sample(recipe, work, assembler, mapping, threads)

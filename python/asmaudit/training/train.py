@@ -9,6 +9,7 @@ import pandas as pd
 from asmaudit.bins.search import DATABASE, Search, database_families
 from asmaudit.contigs.choice import contig_model_identity, is_resmico, keras_file
 from asmaudit.contigs.model import load_contig_model
+from asmaudit.devices import choose_device
 from asmaudit.errors import AuditError
 from asmaudit.files import atomic
 from asmaudit.models import DEEPCHECK, DEFAULT, RESMICO, open_model
@@ -16,9 +17,10 @@ from asmaudit.training.corpus import Corpus
 from asmaudit.training.dataset import Case, genomes_of, read_cases, sample_numbers
 from asmaudit.training.families import build_database
 from asmaudit.training.fit_contigs import fit_contig_model
-from asmaudit.training.fit_score import SCORED_DESIGNS, fit_score_model, scorable_cases
+from asmaudit.training.fit_score import fit_score_model, scorable_cases
 from asmaudit.training.gene_maps import GENE_MAPS, GeneMaps, choose_genomes, choose_mags, map_genes, read_gene_maps
 from asmaudit.training.proteomes import Proteomes
+from asmaudit.training.recipes import SCORED_DESIGNS
 from asmaudit.training.sealing import new_model, seal, with_genomes_of
 
 
@@ -38,12 +40,18 @@ def _seal_contigs(
 
 
 def train_contigs(
-    dataset: Path, outdir: Path, seed: int = 1, threads: int = 1, start_from: str | Path | None = None
+    dataset: Path,
+    outdir: Path,
+    seed: int = 1,
+    threads: int = 1,
+    start_from: str | Path | None = None,
+    device: str = "auto",
 ) -> pd.DataFrame:
     """Fit on the train samples; stop on the validation samples. `start_from` is a model to add to."""
     if start_from and is_resmico(start_from):
         raise AuditError(f"{start_from}: is a ResMiCo model. Add --model resmico to train it further.")
-    with new_model(outdir) as folder:
+    # As a context, a device is where new tensors go.
+    with choose_device(device, threads), new_model(outdir) as folder:
         start = load_contig_model(start_from) if start_from else None
         train, validation = (read_cases(dataset, split, threads) for split in ("train", "validation"))
         fit_contig_model(train, validation, start, seed, threads).save(folder)
@@ -63,7 +71,6 @@ def train_resmico(
     """Fit ResMiCo's network on the cases that Bowtie2 mapped end to end."""
     from asmaudit.contigs.resmico.features import ALL_FEATURES, PUBLISHED_FEATURES
     from asmaudit.contigs.resmico.model import load_resmico
-    from asmaudit.devices import choose_device
     from asmaudit.training.fit_resmico import fit_resmico
 
     if start_from and not is_resmico(start_from):
@@ -124,7 +131,6 @@ def train_bins(
     A model in `start_from` keeps its database, and gains the genomes as references.
     """
     from asmaudit.bins.model import load_bin_model
-    from asmaudit.devices import choose_device
     from asmaudit.training.fit_bins import fit_bin_model
 
     target = choose_device(device, threads)

@@ -62,9 +62,15 @@ def survey_reads(reader: htslib.Reader, assembly: Assembly) -> tuple[pd.DataFram
     unless too few pairs have mates that face each other and do not overlap."""
     histogram, wanted = np.zeros(LONGEST_INSERT // BIN + 1, np.int64), SAMPLE_READS
     counts = np.zeros((len(assembly.names), 3), np.int64)
+    reached = -1
     for contig in np.argsort(-assembly.lengths, kind="stable")[: np.count_nonzero(assembly.lengths)]:
-        with reader.query(reader.alignments.reference_ids[contig]) as query:
-            wanted, *counts[contig] = _survey(query, histogram, wanted)
+        reference_id = reader.alignments.reference_ids[contig]
+        # REAPR asks for the longest first but cannot go back in the file, so it misses those that it has passed.
+        is_sampled = reference_id > reached or histogram.sum() < FEWEST_PAIRS
+        reached = max(reached, reference_id)
+        with reader.query(reference_id) as query:
+            left, *counts[contig] = _survey(query, histogram, wanted * is_sampled)
+        wanted = left if is_sampled else wanted
     return pd.DataFrame(counts, assembly.names, ["mapped", "proper", "read_bases"]), _insert_limits(histogram)
 
 
