@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from speed import measure_cost
 
 from asmaudit.audit import audit_bins
 from asmaudit.bins.genes import call_genes
@@ -18,7 +19,7 @@ from asmaudit.tables import OK, read_table
 from asmaudit.training.corpus import read_corpus
 from asmaudit.training.dataset import Case, cases_in
 from asmaudit.training.evaluate_bins import USABLE, write_test_bins
-from asmaudit.training.metrics import interval_holds, mean_error
+from asmaudit.training.metrics import interval_holds, mean_error, weigh_families
 
 app = new_app(__doc__)
 
@@ -40,7 +41,7 @@ def micomplete(genomes: Path, genome_dir: Path, program: Path, model: str = DEFA
             run_piped([program.absolute(), "p.faa", *options], cwd=work)
             theirs.append(100 * pd.read_csv(work / "out.tsv", sep="\t", comment="#")["Completeness"].iloc[-1])
         rows = truth.assign(miComplete=theirs).merge(audit_bins(paths, work, model=model, threads=threads), on="bin")
-    rows = rows[rows["status"] == OK].assign(weight=1 / rows.groupby("family")["family"].transform("size"))
+    rows = weigh_families(rows[rows["status"] == OK])
     for column in ("completeness", "miComplete"):
         print(f"{column}: mean error {mean_error(column, 'true_completeness', 'weight')(rows):.2f} on {len(rows)} bins")
 
@@ -61,6 +62,13 @@ def _truth_of(case: Case, fasta: Path) -> dict[str, float]:
     return {"true_completeness": 100 * own / length, "true_contamination": 100 * other / length}
 
 
+def run_metabat(case: Case, work: Path) -> list[Path]:
+    run_piped(["jgi_summarize_bam_contig_depths", "--outputDepth", work / "depth.tsv", case.bam])
+    options = ["-a", work / "depth.tsv", "-o", work / "bins/bin", "-m", "1500", "--seed", "1", "-t", "1"]
+    run_piped(["metabat2", "-i", case.assembly, *map(str, options)])
+    return sorted(work.glob("bins/*.fa"))
+
+
 @app.command()
 def metabat(samples: list[Path], model: str = DEFAULT, threads: int = 1) -> None:
     """SAMPLES are folders of simulated whole communities, each of which MetaBAT 2 bins."""
@@ -68,10 +76,7 @@ def metabat(samples: list[Path], model: str = DEFAULT, threads: int = 1) -> None
     for case in (cases_in(sample)[0] for sample in samples):
         with tempfile.TemporaryDirectory() as name:
             work = Path(name)
-            run_piped(["jgi_summarize_bam_contig_depths", "--outputDepth", work / "depth.tsv", case.bam])
-            options = ["-a", work / "depth.tsv", "-o", work / "bins/bin", "-m", "1500", "--seed", "1", "-t", "1"]
-            run_piped(["metabat2", "-i", case.assembly, *map(str, options)])
-            if paths := sorted(work.glob("bins/*.fa")):
+            if paths := run_metabat(case, work):
                 table = audit_bins(paths, work, model=model, threads=threads).reset_index(drop=True)
                 truth = pd.DataFrame(_truth_of(case, work / "bins" / file) for file in table["file"])
                 tables.append(table.join(truth).assign(sample=case.recipe.name))
@@ -98,6 +103,24 @@ def published(manifest: Path, genome_dir: Path, model: str = DEFAULT, threads: i
     print(pd.concat(summary | {"mean size": rows[gaps].abs().groupby(tools).mean()}, axis=1).round(1).to_string())
     widest = rows.loc[rows[gaps].abs().max(axis=1).nlargest(10).index]
     print(widest[["id", "organism", "phylum", "length", *MEASURES, *gaps]].round(1).to_string())
+
+
+@app.command()
+def speed(bins: Path, database: Path) -> None:
+    """CPU for a folder of plain FASTA bins, beside CheckM2's steps: Prodigal twice, and DIAMOND on DATABASE."""
+    with tempfile.TemporaryDirectory() as name:
+        work, theirs = Path(name), 0.0
+        _, ours, peak = measure_cost(["asmaudit", "bins", bins.absolute(), "--outdir", ".", "--threads", "1"], work)
+        for path in (paths := sorted(bins.absolute().iterdir())):
+            for code in (4, 11):
+                options = f"-p single -q -m -f gff -g {code} -o genes.gff -a {code}.faa"
+                theirs += measure_cost(["prodigal", "-i", path, *options.split()], work)[1]
+            with (work / "all.faa").open("a") as proteins:
+                proteins.write((work / "11.faa").read_text())
+        options = "--threads 1 --max-target-seqs 1 --query-cover 80 --subject-cover 80 --id 30 --evalue 1e-5"
+        search = ["diamond", "blastp", "--query", "all.faa", "--out", "hits.tsv", *options.split()]
+        theirs += measure_cost([*search, "--db", database.absolute()], work)[1]
+    print(f"CPU seconds a bin: {ours / len(paths):.1f} in {peak:.0f} MB; CheckM2's steps {theirs / len(paths):.1f}")
 
 
 if __name__ == "__main__":

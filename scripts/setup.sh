@@ -9,7 +9,7 @@ venv=$PWD/.venv
 PYTHON_VERSION=$(<.python-version)
 NEWEST_NEXTFLOW=25.04.4
 OLDEST_NEXTFLOW=24.10.0
-CONDA_LINE="conda create -n asmaudit -c conda-forge -c bioconda python=$PYTHON_VERSION pytorch-cpu bowtie2 samtools diamond art minimap2 bwa megahit spades mmseqs2 openjdk=25 maven procps-ng"
+CONDA_LINE="conda create -n asmaudit -c conda-forge -c bioconda python=$PYTHON_VERSION pytorch-cpu bowtie2 samtools diamond art minimap2 bwa megahit spades mmseqs2 smalt mummer openjdk=25 maven procps-ng"
 
 say() { echo "setup: $*" >&2; }
 has() { command -v "$1" >/dev/null; }
@@ -47,7 +47,7 @@ has_own_nextflow() {
 
 install_programs() {
     local wanted=(minimap2:minimap2 bowtie2:bowtie2 samtools:samtools diamond:diamond-aligner art_illumina:art-nextgen-simulation-tools ps:procps)
-    [[ $goal == test ]] && wanted+=(bwa:bwa megahit:megahit mmseqs:mmseqs2)
+    [[ $goal == test ]] && wanted+=(bwa:bwa megahit:megahit mmseqs:mmseqs2 reapr:reapr smalt:smalt dnadiff:mummer chromium:chromium)
     local missing=()
     for pair in "${wanted[@]}"; do
         has "${pair%:*}" || missing+=("${pair#*:}")
@@ -109,7 +109,7 @@ install_python_packages() {
         "$venv/bin/python" -m ensurepip >/dev/null
         "$venv/bin/python" -m pip install -q --disable-pip-version-check --ignore-installed -r requirements/uv.txt
     fi
-    local locks=(-r requirements/lock.txt)
+    local locks=(-r requirements/lock.txt -r requirements/dev.txt)
     if "$venv/bin/python" -c 'import torch' 2>/dev/null; then
         say "keeping the PyTorch that is already there"
     else

@@ -5,9 +5,12 @@ import pytest
 from asmaudit.audit import audit_bins
 from asmaudit.bins.contents import sketch_proteins
 from asmaudit.bins.genes import call_genes
+from asmaudit.bins.members import describe_members
 from asmaudit.bins.model import TOTALS
 from asmaudit.bins.predict import assign_tiers
 from asmaudit.bins.proteins import RESIDUES
+from asmaudit.bins.results import member_table
+from asmaudit.bins.rna import find_rna_genes
 from asmaudit.errors import AuditError
 from asmaudit.inputs.bases import decode, encode, reverse_complement
 from asmaudit.inputs.fasta import read_fasta, write_fasta
@@ -26,6 +29,12 @@ def table(tmp_path_factory, genomes, bins):
     own = [genome[start : start + 20_000] for start in range(0, len(genome), 20_000)]
     write_fasta(((f"c{number}", contig) for number, contig in enumerate(own + foreign)), folder / "foreign.fa")
     write_fasta([("c", random_bases(np.random.default_rng(0), 150_000))], folder / "random.fa")
+    # Stops in every frame, as in DNA that codes for nothing.
+    barren = [
+        (f"b{number}", "TTAATTAATTAA".join(random_bases(np.random.default_rng([number, at]), 60) for at in range(200)))
+        for number in range(5)
+    ]
+    write_fasta([*read_fasta(bins / "part.1.fa.gz"), *barren], folder / "barren.fa")
     write_fasta([("c", "ACGT")], folder / "tiny.fa")
     rng = np.random.default_rng(0)
     unknown = ["".join(rng.choice(list(RESIDUES), 100)) for _ in range(3000)]
@@ -42,7 +51,7 @@ def table(tmp_path_factory, genomes, bins):
 @pytest.mark.parametrize(
     ("name", "completeness", "contamination", "tier"),
     [
-        ("whole", 100, 0, "near-complete"),
+        ("whole", 100, 0, "high"),
         ("part.1", 40, 0, "low"),
         ("mixed", 100, 30, "contaminated"),
         ("foreign", 100, 30, "contaminated"),
@@ -70,6 +79,28 @@ def test_estimates_are_near_the_truth(table, name, completeness, contamination, 
 def test_a_bad_bin_has_a_status_and_no_figure(table, name, cause):
     assert cause in table.at[name, "status"]
     assert table.loc[name, ["completeness", "contamination", "tier"]].isna().all()
+
+
+def test_contigs_without_genes_are_contamination(table):
+    assert table.at["barren", "contamination"] - table.at["part.1", "contamination"] == pytest.approx(4.3, abs=1)
+    assert table.at["barren", "foreign_contigs"] == table.at["part.1", "foreign_contigs"] + 5
+
+
+def test_rna_genes_are_found_in_a_genome_and_not_by_chance(table):
+    columns = ["rrna_5s", "rrna_16s", "rrna_23s", "trnas"]
+    assert (table.loc["whole", columns] >= [90, 90, 90, 20]).all()
+    assert not table.loc["random", columns[:3]].any()
+    assert table.loc["protein", columns].isna().all()
+
+
+def test_a_contig_of_rrna_genes_is_neither_barren_nor_foreign(genomes):
+    genome = genomes["H_pylori_G27"]
+    start = genome.index("GTGCCAGCAGCCGCGGTAA" if "GTGCCAGCAGCCGCGGTAA" in genome else "TTACCGCGGCTGCTGGCAC")
+    records = [("long", genome[:120_000]), ("16S", genome[start - 800 : start + 800])]
+    _, with_rrna = find_rna_genes([bases for _, bases in records], [])
+    members = describe_members(records, np.array([110_000, 0]), with_rrna)
+    assert (list(members.is_operon), list(members.is_barren)) == ([False, True], [False, False])
+    assert list(member_table(members, pd.DataFrame({"foreign": [0.1]}))["foreign"].isna()) == [False, True]
 
 
 def test_contig_order_case_and_batch_change_nothing(table, full_run):
@@ -127,10 +158,11 @@ def test_explain_lists_missing_genes_and_sums_over_groups(bins, tmp_path):
     assert summed["points"].sum() == pytest.approx(features["points"].sum())
 
 
-def test_the_command_takes_a_list_file_and_gives_the_table_of_a_full_run(bins, full_run, tmp_path):
+def test_the_command_takes_a_list_file_and_gives_the_figures_of_a_full_run(bins, full_run, tmp_path):
     (tmp_path / "bins.txt").write_text("\r\n".join(map(str, bins.iterdir())))
     asmaudit("bins", tmp_path / "bins.txt", "--outdir", tmp_path)
-    assert (tmp_path / "bins.tsv").read_text() == (full_run / "bins.tsv").read_text()
+    alone = read_table(tmp_path / "bins.tsv")
+    assert alone.equals(read_table(full_run / "bins.tsv")[alone.columns])
 
 
 def test_only_empty_bins_still_give_rows(bins, tmp_path):

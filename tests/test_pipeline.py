@@ -15,7 +15,7 @@ from helpers import ROOT, run
 NEWEST, OLDEST = "nextflow-25.04.4", "nextflow-24.10.0"
 STRICT_PARSER = {"NXF_SYNTAX_PARSER": "v2", "NXF_DISABLE_PARAMS_TYPE_DETECTION": "true"}
 ODD_NAME = '-é\'s "b" $HOME; <i>.fa'
-TABLES = ["contigs.tsv", "breakpoints.bed", "assembly.tsv", "bins.tsv"]
+TABLES = ["contigs.tsv", "breakpoints.bed", "assembly.tsv", "bins.tsv", "bin_contigs.tsv", "depth.bedgraph"]
 
 
 def pipeline(folder, *words, program=NEWEST, env=None, fails=False):
@@ -51,12 +51,18 @@ def finished(tmp_path_factory, small, bins):
         folder,
         plain_row(small, bins) | {"compare": "g"},
         odd | {"bins": bins / "empty.fa", "binner": "a'b $x"},
-        odd | {"bins": bins / "empty.fa", "binner": "other"},
+        odd | {"bins": "lists/bins.txt", "binner": "other"},
+        odd | {"bins": "table.tsv", "binner": "table", "coverage_bam": "other.bam"},
         {"sample": "007", "assembly": small.fasta, "fastq_1": "a,b.fq.gz"},
         {"sample": "007", "fastq_1": small.reads[1]},
     )
     shutil.copyfile(small.truth, folder / "in put" / odd["assembly"])
     (folder / "in put/a,b.fq.gz").write_bytes(gzip.compress(small.reads[0].read_bytes(), 1))
+    shutil.copyfile(small.true_bam, folder / "in put/other.bam")
+    (folder / "in put/table.tsv").write_text("one\t$it's\ntwo\t$it's\n")
+    (folder / "in put/lists").mkdir()
+    (folder / "in put/lists/bins.txt").write_text("../listed.fa\r\n")
+    (folder / "in put/listed.fa").touch()
     pipeline(folder)
     return folder
 
@@ -77,7 +83,8 @@ def test_run_wide_tables_keep_names_as_typed(finished):
     results = finished / "results"
     assert list(read_table(results / "assembly.tsv")["sample"]) == [ODD_NAME, "007", "plain"]
     assert read_table(results / "ranking.tsv")[["rank", "sample"]].values.tolist() == [[1, ODD_NAME], [2, "plain"]]
-    assert list(read_table(results / "bins.tsv")["binner"]) == ["a'b $x", "other", "NA", "NA"]
+    assert list(read_table(results / "bins.tsv")["binner"]) == ["a'b $x", "other", "table", "NA", "NA"]
+    assert read_table(results / "bins.tsv").iloc[2][["bin", "length"]].tolist() == ["$it's", 60_000]
     assert (results / ODD_NAME / "contigs.tsv").exists()
 
 
@@ -97,11 +104,44 @@ def test_resume_redoes_nothing(finished):
     assert list(tasks(finished)["status"]) == ["CACHED"] * first
 
 
-def test_the_oldest_nextflow_gives_the_same_tables(small, bins, full_run, tmp_path):
+def test_the_oldest_nextflow_gives_the_same_tables_in_shards_with_no_shared_disk(small, bins, full_run, tmp_path):
     write_sheet(tmp_path, plain_row(small, bins))
-    pipeline(tmp_path, "--bin_model", open_model("bins").folder, program=OLDEST)
+    (tmp_path / "copy.config").write_text(f"process {{ stageInMode = 'copy'; scratch = '{tmp_path}/scratch' }}")
+    options = ["--bin_model", open_model("bins").folder, "--shard_bins", 1, "--shard_bases", 50_000, "--reapr", "false"]
+    pipeline(tmp_path, *options, "-c", "copy.config", program=OLDEST)
+    assert tasks(tmp_path)["name"].str.contains("PRODIGAL|GATHER_EVIDENCE").sum() == 4
     for name in TABLES:
         assert (tmp_path / "results/plain" / name).read_text() == (full_run / name).read_text()
+
+
+def test_reapr_runs_and_a_failed_sample_is_named_and_loses_no_other(small, tmp_path):
+    (tmp_path / "in put").mkdir()
+    whole = small.bam.read_bytes()
+    (tmp_path / "in put/damaged.bam").write_bytes(whole[:100_000] + bytes(1000) + whole[101_000:])
+    rows = [
+        {"sample": name, "assembly": small.fasta, "bam": bam}
+        for name, bam in (("good", small.bam), ("bad", "damaged.bam"))
+    ]
+    write_sheet(tmp_path, *rows)
+    message = pipeline(tmp_path, "--score_model", "evaldna", "--reapr", fails=True)
+    assert "1 sample(s) failed" in message
+    assert list(read_table(tmp_path / "results/failed_samples.tsv")["sample"]) == ["bad"]
+    assert "chimera\tREAPR\tFrag_cov" in (tmp_path / "results/good/errors.gff").read_text()
+    assert "FAILED: a step did not finish" in (tmp_path / "results/multiqc/multiqc_report.html").read_text()
+
+
+def test_parameters_are_listed_and_wrong_ones_refused(tmp_path):
+    assert "--score_model" in pipeline(tmp_path, "--help")
+    message = pipeline(
+        tmp_path, "--outdri", "x", "--shard_bins", "many", "--reapr", "no", "--mapper", "bwa", fails=True
+    )
+    for words in [
+        "Is --outdir meant?",
+        "must be a whole number",
+        "must be true or false",
+        "--mapper bwa: is not one of",
+    ]:
+        assert words in message
 
 
 def test_resmico_maps_with_bowtie2_and_gives_the_commands_table(small, tmp_path):
@@ -125,7 +165,7 @@ def test_deepcheck_gives_the_commands_table(deepcheck, tmp_path):
 
 def test_stubs_run_under_the_strict_parser(small, bins, tmp_path):
     write_sheet(tmp_path, plain_row(small, bins), {"sample": "alone", "assembly": small.fasta})
-    pipeline(tmp_path, "-stub", env=STRICT_PARSER)
+    pipeline(tmp_path, "-stub", "--reapr", "false", env=STRICT_PARSER)
     for name in ["plain/bins.tsv", "alone/contigs.tsv", "multiqc/multiqc_report.html"]:
         assert (tmp_path / "results" / name).read_text() == ""
 

@@ -79,6 +79,8 @@ def explain_bins(
     `groups` is a table of `bin` and `group`. Without it, all bins are one group. `names` is KEGG's list of KOs.
     """
     stored, bins = open_model("bins", model), find_bins(as_paths(paths))
+    if len({found.name for found in bins}) < len(bins) or any(found.part for found in bins):
+        raise AuditError("explain takes FASTA files with different names: give one binner's bins at a time")
     group_of = read_groups(Path(groups), bins) if groups else {found.name: "all" for found in bins}
     gene_names = read_ko_names(Path(names)) if names else {}
 

@@ -4,40 +4,56 @@ import logging
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
+from typing import cast
 
 import pandas as pd
 
 from asmaudit import outputs
-from asmaudit.audit import PathName, as_paths, audit_bins, audit_reads, run_resmico
-from asmaudit.contigs.choice import is_resmico
+from asmaudit.audit import (
+    PathName,
+    ScoreChoice,
+    as_paths,
+    find_breakpoints,
+    judge_files,
+    refuse_absent_gpu,
+    run_evaldna,
+    run_resmico,
+    score_evidence,
+)
+from asmaudit.contigs.choice import breakpoint_model, is_resmico
+from asmaudit.curate.join import join_bins
+from asmaudit.curate.traces import trace_breakpoints
 from asmaudit.errors import AuditError
 from asmaudit.files import scratch
-from asmaudit.inputs.bins import fasta_stem, find_bins
+from asmaudit.inputs.bins import as_fasta_files, fasta_stem, find_bins
 from asmaudit.inputs.sample import Sample, find_faults, noting
-from asmaudit.mapping import DEFAULT_MAPPER, RESMICO_MAPPER, map_reads
-from asmaudit.models import DEFAULT
+from asmaudit.mapping import DEFAULT_MAPPER, EVALDNA_MAPPER, MAPPERS, RESMICO_MAPPER, map_reads
+from asmaudit.models import DEFAULT, is_evaldna
 from asmaudit.programs import require
 from asmaudit.report.content import run_multiqc, write_content
+from asmaudit.report.exports import write_exports
 from asmaudit.report.results import SampleFiles, gather_results
+from asmaudit.report.samtools import write_stats
 from asmaudit.report.versions import installed_versions, model_versions
-from asmaudit.tables import write_table
+from asmaudit.tables import read_table, write_table
 
 log = logging.getLogger(__name__)
 
-ASSEMBLY_RESULTS = (outputs.CONTIGS, outputs.BREAKPOINTS, outputs.ASSEMBLY)
 BAM = f"{outputs.MAPPING_FOLDER}/run1.bam"
 MAPPING_LOG = f"{outputs.MAPPING_FOLDER}/run1.log"
 
 
 def _checked_sample(
-    name: str | None, assembly: Path | None, bams: list[Path], reads: list[Path], bins: list[Path]
+    name: str | None, assembly: Path | None, bams: list[Path], reads: list[Path], bins: list[Path], others: list[Path]
 ) -> Sample:
     if not (assembly or bams or reads or bins):
         raise AuditError("nothing to audit: give an assembly, bins or both")
     if bams and reads:
         log.warning("Alignments were given, so the reads are not mapped again")
     runs = [reads] if reads and not bams else []
-    sample = Sample(name or (fasta_stem(assembly) if assembly else "bins"), "", assembly, runs, bams)
+    sample = Sample(
+        name or (fasta_stem(assembly) if assembly else "bins"), "", assembly, runs, bams, coverage_bams=others
+    )
     faults: list[str] = []
     with noting(faults):
         sample.bins = find_bins(bins)
@@ -46,21 +62,25 @@ def _checked_sample(
     return sample
 
 
-def _refuse_leftovers(sample: Sample, outdir: Path) -> None:
+def _refuse_leftovers(sample: Sample, uses_evaldna: bool, outdir: Path) -> None:
     """They would pass for this run's results, and they are not ours to delete."""
-    unwritten = [*([] if sample.assembly else ASSEMBLY_RESULTS), *([] if sample.bins else [outputs.BINS])]
+    unwritten = [] if sample.assembly else [outputs.CONTIGS, outputs.BREAKPOINTS, outputs.ASSEMBLY]
+    unwritten += [] if sample.bins else [outputs.BINS, outputs.BIN_CONTIGS]
+    unwritten += [] if uses_evaldna else [outputs.SCAFFOLDS, outputs.ERRORS]
+    unwritten += [] if sample.runs or sample.bams else [*outputs.TRACKS.values()]
+    unwritten += [f"{outputs.STATS}{len(sample.runs or sample.bams) + 1}.txt"]
     if leftovers := [name for name in unwritten if (outdir / name).exists()]:
         raise AuditError(
             f"{outdir}: holds {', '.join(leftovers)}, which this run would not replace. Use another folder."
         )
 
 
-def _choose_mapper(mapper: str | None, uses_resmico: bool) -> str:
-    if mapper not in (None, "bowtie2", "minimap2"):
-        raise AuditError(f"{mapper}: is not one of the mappers bowtie2 and minimap2")
-    if uses_resmico and mapper == "minimap2":
+def _choose_mapper(mapper: str | None, uses_resmico: bool, uses_evaldna: bool) -> str:
+    if mapper not in (None, *MAPPERS):
+        raise AuditError(f"{mapper}: is not one of the mappers {', '.join(MAPPERS)}")
+    if uses_resmico and mapper not in (None, "bowtie2"):
         raise AuditError("ResMiCo knows only Bowtie2's alignments: leave out --mapper, or use the default contig model")
-    return RESMICO_MAPPER if uses_resmico else mapper or DEFAULT_MAPPER
+    return RESMICO_MAPPER if uses_resmico else mapper or (EVALDNA_MAPPER if uses_evaldna else DEFAULT_MAPPER)
 
 
 def _map(assembly: Path, reads: list[Path], mapper: str, results: Path, threads: int) -> Path:
@@ -79,6 +99,33 @@ def _publish(results: Path, outdir: Path) -> None:
         shutil.move(results / file, outdir / file)
 
 
+def _audit_assembly(
+    sample: Sample,
+    bams: list[Path],
+    results: Path,
+    contig_model: str | Path,
+    scoring: ScoreChoice,
+    threads: int,
+    device: str,
+) -> pd.DataFrame:
+    fasta, work = cast(Path, sample.assembly), results.parent
+    evidence, contigs = find_breakpoints(fasta, bams, work, breakpoint_model(contig_model), threads)
+    if is_evaldna(scoring.model):
+        scored = run_evaldna(fasta, bams, work, sample.name, scoring, threads)
+        scored.write(results)
+        table = scored.assembly
+    else:
+        table = score_evidence(evidence, contigs, scoring.model, sample.name)
+        write_table(table, results / outputs.ASSEMBLY)
+    if bams:
+        if is_resmico(contig_model):
+            contigs = run_resmico(fasta, bams, work, contig_model, threads, device).results
+        trace_breakpoints(fasta, bams, contigs.breakpoints, results, threads=threads)
+        write_stats(fasta, bams, results)
+    contigs.write(results)
+    return table
+
+
 def run_audit(
     outdir: PathName,
     *,
@@ -86,43 +133,57 @@ def run_audit(
     bams: PathName | Iterable[PathName] = (),
     reads: PathName | Iterable[PathName] = (),
     bins: PathName | Iterable[PathName] = (),
+    coverage_bams: PathName | Iterable[PathName] = (),
     sample: str | None = None,
     mapper: str | None = None,
     contig_model: str | Path = DEFAULT,
     bin_model: str | Path = DEFAULT,
     database: PathName | None = None,
     score_model: str | Path = DEFAULT,
+    reapr: bool = False,
+    per_chromosome: bool = False,
     threads: int = 1,
     device: str = "auto",
 ) -> pd.DataFrame:
     """Write every table that the inputs allow, and the report. Returns assembly.tsv, or bins.tsv without one."""
     folder = Path(outdir)
-    given = _checked_sample(sample, Path(assembly) if assembly else None, *map(as_paths, (bams, reads, bins)))
-    _refuse_leftovers(given, folder)
+    given = _checked_sample(
+        sample, Path(assembly) if assembly else None, *map(as_paths, (bams, reads, bins, coverage_bams))
+    )
+    refuse_absent_gpu(device)
+    scoring = ScoreChoice(score_model, reapr, per_chromosome)
+    uses_evaldna = bool(given.assembly) and is_evaldna(score_model)
+    _refuse_leftovers(given, uses_evaldna, folder)
     uses_resmico = bool(given.assembly) and is_resmico(contig_model)
-    mapping = _choose_mapper(mapper, uses_resmico)
+    mapping = _choose_mapper(mapper, uses_resmico, uses_evaldna)
     programs = [*([mapping.partition("-")[0], "samtools"] if given.runs else []), *(["diamond"] if given.bins else [])]
+    programs += scoring.programs()
     require(*programs)
     choices = {"contigs": contig_model, "score": score_model} if given.assembly else {}
     choices |= {"bins": bin_model} if given.bins else {}
-    versions = installed_versions(programs, ["pyrodigal"] if given.bins else [])
+    # REAPR does not tell its version.
+    versions = installed_versions(
+        set(programs) - {"reapr"}, ["pyrodigal", "pyaragorn", "pybarrnap", "pyhmmer"] if given.bins else []
+    )
     versions |= model_versions(choices)
 
     with scratch(folder) as work:
         results = work / "results"
         # Bins first: they are quick, so a fault there costs no mapping.
         if given.bins:
-            paths = [found.path for found in given.bins]
-            table = audit_bins(paths, results, model=bin_model, database=database, threads=threads, device=device)
+            binned = judge_files(
+                as_fasta_files(given.bins, given.assembly, work), work, bin_model, database, threads, device
+            )
+            table = binned.bins
         if given.assembly:
             alignments = given.bams or [_map(given.assembly, run, mapping, results, threads) for run in given.runs]
-            contigs, table = audit_reads(
-                given.assembly, alignments, work, given.name, contig_model, score_model, threads
-            )
-            if uses_resmico and alignments:
-                contigs = run_resmico(given.assembly, alignments, work, contig_model, threads, device).results
-            contigs.write(results)
-            write_table(table, results / outputs.ASSEMBLY)
+            table = _audit_assembly(given, alignments, results, contig_model, scoring, threads, device)
+        if given.bins:
+            if given.assembly:
+                contigs = read_table(results / outputs.CONTIGS)
+                binned = join_bins(binned, given.assembly, contigs, given.coverage_bams, work, threads)
+            binned.write(results)
+            write_exports(binned.bins, results)
         log.info("Writing the report")
         files = [SampleFiles(given.name, "", f"{results}/", [results / MAPPING_LOG] if given.runs else [])]
         write_content(files, gather_results(files), versions, work / "content")

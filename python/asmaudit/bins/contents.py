@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from asmaudit.bins.members import Members
+
 WORD = 8
 # Odd numbers, so that multiplying by one shuffles the words.
 _SHUFFLERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F], np.uint64)
@@ -59,13 +61,14 @@ def group_by_contig(
     )
 
 
-def add_contents(archive: zipfile.ZipFile, owner: int, contents: Contents) -> None:
-    for name, array in contents._asdict().items():
-        with archive.open(f"{owner}/{name}.npy", "w") as entry:
+def add_arrays(archive: zipfile.ZipFile, owner: int, arrays: Contents | Members) -> None:
+    for name, array in arrays._asdict().items():
+        with archive.open(f"{type(arrays).__name__}/{owner}/{name}.npy", "w") as entry:
             np.save(entry, array)
 
 
-def read_contents(path: Path) -> Iterator[Contents]:
+def read_arrays[Arrays: (Contents, Members)](path: Path, kind: type[Arrays]) -> Iterator[Arrays]:
+    """Each bin's in turn."""
     with np.load(path) as stored:
-        for owner in range(len(stored) // len(Contents._fields)):
-            yield Contents(*(stored[f"{owner}/{name}"] for name in Contents._fields))
+        for owner in range(len(stored) // (len(Contents._fields) + len(Members._fields))):
+            yield kind(*(stored[f"{kind.__name__}/{owner}/{name}"] for name in kind._fields))

@@ -26,7 +26,7 @@ EXPECTED = 0.9
 
 
 def _with_figures(searched: Searched, estimator: Estimator) -> Iterator[tuple[str, Tensor, np.ndarray]]:
-    for table, inputs, counts in judge_bins(searched, estimator):
+    for table, inputs, counts, _ in judge_bins(searched, estimator):
         for name, status, row, copies in zip(table["bin"], table["status"], inputs[:, None], counts, strict=True):
             if status == OK:
                 yield name, row, copies

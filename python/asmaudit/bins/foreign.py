@@ -110,14 +110,35 @@ def _log_distance(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return np.asarray(np.log(((one - other) ** 2).sum(axis=-1) + 1e-4))
 
 
+def _codon_points(codons: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each contig's place in the main components of codon usage, and its weight."""
+    totals = codons.sum(axis=1)
+    # Roots of shares, in which chance moves every codon about as far.
+    usage = np.sqrt((codons + 0.25) / (totals[:, None] + 16))
+    weights = totals / (totals + HALF_WEIGHT_CODONS)
+    usage -= np.average(usage, axis=0, weights=totals + 1)
+    return usage @ np.linalg.eigh(usage.T * weights @ usage)[1][:, -COMPONENTS:], weights
+
+
+def contig_reasons(signs: GeneSigns, chances: np.ndarray) -> pd.DataFrame:
+    """For each contig, in which ways it stands out from those that the `chances` of being foreign leave."""
+    bases, _, hits, _, _, _, doubled, _, unexpected, _ = signs.contig_sums().T
+    points, own = _codon_points(signs.contents.codons)[0], bases * (1 - chances) + 1e-9
+    distances = _log_distance(points, np.average(points, axis=0, weights=own))
+    return pd.DataFrame(
+        {
+            "composition": distances > np.quantile(distances, 0.9, weights=own, method="inverted_cdf"),
+            "doubled single-copy genes": doubled >= 0.5,
+            "genes that its relatives lack": unexpected
+            >= np.maximum(1, 2 * hits * (own @ (unexpected / (hits + 1))) / own.sum()),
+        }
+    )
+
+
 def contig_features(signs: GeneSigns) -> np.ndarray:
     """A row of CONTIG_FEATURES for each contig."""
     sums, totals = signs.contig_sums(), signs.contents.codons.sum(axis=1)
-    # Roots of shares, in which chance moves every codon about as far.
-    usage = np.sqrt((signs.contents.codons + 0.25) / (totals[:, None] + 16))
-    weights = totals / (totals + HALF_WEIGHT_CODONS)
-    usage -= np.average(usage, axis=0, weights=totals + 1)
-    points = usage @ np.linalg.eigh(usage.T * weights @ usage)[1][:, -COMPONENTS:]
+    points, weights = _codon_points(signs.contents.codons)
     all_bases, distance, size = sums[:, 0].sum(), _log_distance(points, np.median(points, axis=0)), np.log1p(totals)
     whole = [*_rates(sums.sum(axis=0, keepdims=True), all_bases)[0], np.median(distance), np.median(size)]
     columns = [_rates(sums, all_bases), np.tile(whole, (len(sums), 1)), distance, size]

@@ -45,9 +45,13 @@ def count_codons(genes: list[Gene]) -> np.ndarray:
     return np.bincount(cells.astype(int), minlength=64 * len(genes)).reshape(-1, 64).astype(np.uint16)
 
 
-def in_calling_order(contigs: Iterable[str]) -> list[str]:
+def calling_rank(contig: str) -> tuple[int, str]:
     """Prodigal trains on the contigs joined together, so their order in the file must not reach it."""
-    return sorted(filter(None, contigs), key=lambda contig: (-len(contig), contig))
+    return -len(contig), contig
+
+
+def in_calling_order(contigs: Iterable[str]) -> list[str]:
+    return sorted(filter(None, contigs), key=calling_rank)
 
 
 def _call(contigs: list[str], genetic_code: Literal[4, 11, 25]) -> GeneCalls:

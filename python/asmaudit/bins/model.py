@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from asmaudit.bins.contents import Annotated, count_families
 from asmaudit.bins.foreign import CONTIG_FEATURES, REPETITION, GeneSigns, contig_features
-from asmaudit.bins.references import LIKENESS_FEATURES, References
+from asmaudit.bins.references import HELD_SHARE, LIKENESS_FEATURES, References
 
 WEIGHTS = "weights.safetensors.gz"
 QUANTILES = (0.05, 0.5, 0.95)
@@ -85,20 +85,14 @@ class BinModel(nn.Module):
         totals = dict(zip(TOTALS, inputs[:, : len(TOTALS)].T, strict=True))
         own, contigs = totals.pop("own_bases") + 1, totals.pop("contig_count")
         likeness = self.references.describe(inputs[:, len(TOTALS) :], own, hidden)
-        single, universal = totals["single_copy_genes"], totals["universal_genes"]
-        wholes = {
-            "single_copy": single - totals["doubled_single_copy"],
-            "universal": universal - totals["doubled_universal"],
+        single = totals["single_copy_genes"] - totals["doubled_single_copy"]
+        wholes = dict.fromkeys(totals, own) | {
+            **dict.fromkeys(("doubled_single_copy", "equal_single_copy", "alike_single_copy"), single),
+            "doubled_universal": totals["universal_genes"] - totals["doubled_universal"],
         }
-        shares = torch.stack(
-            [
-                total / (next((wholes[end] for end in wholes if name.endswith(end)), own) + 1)
-                for name, total in totals.items()
-            ],
-            dim=1,
-        )
+        shares = torch.stack([total / (wholes[name] + 1) for name, total in totals.items()], dim=1)
         # The truth is a share of the whole genome, of which the bin holds about this much.
-        held = likeness[:, 3:4].clamp(max=1)
+        held = likeness[:, HELD_SHARE, None].clamp(max=1)
         return torch.cat(
             [likeness, (30 * shares).asinh(), (30 * shares * held).asinh(), contigs[:, None].log1p()], dim=1
         )

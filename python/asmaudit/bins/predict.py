@@ -10,8 +10,19 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from asmaudit.bins.contents import Annotated, count_families, read_contents
+from asmaudit.bins.contents import Annotated, Contents, count_families, read_arrays
 from asmaudit.bins.estimators import Estimator, load_estimator
+from asmaudit.bins.members import Members
+from asmaudit.bins.results import (
+    COUNTED,
+    MEMBER_COLUMNS,
+    RRNAS,
+    TIERS,
+    BinResults,
+    count_suspects,
+    has_rna_genes,
+    member_table,
+)
 from asmaudit.bins.search import Searched, read_hits
 from asmaudit.models import StoredModel
 from asmaudit.tables import OK
@@ -20,26 +31,39 @@ MEASURES = ("completeness", "contamination")
 ESTIMATES = [f"{measure}{bound}" for measure in MEASURES for bound in ("_low", "", "_high")]
 COLUMNS = [
     *("bin", "binner", "completeness", "completeness_low", "completeness_high"),
-    *("contamination", "contamination_low", "contamination_high", "tier", "markers"),
-    *("length", "contigs", "n50", "gc", "genes", "coding_density", "genetic_code", "file", "status"),
+    *("contamination", "contamination_low", "contamination_high", "tier", "markers", *RRNAS, "trnas"),
+    *(
+        "length",
+        "contigs",
+        "n50",
+        "longest_contig",
+        "gc",
+        "genes",
+        "gene_length",
+        "coding_density",
+        "genetic_code",
+        "file",
+        "status",
+    ),
 ]
-TIERS = ("near-complete", "medium", "low", "contaminated")
 BATCH = 16
 # A family is a marker if this share of the references hold it exactly once.
 SINGLE_COPY_SHARE = 0.4
 
 # Limits of the model's domain, each well outside what training genomes and their fragments show.
 FEWEST_MARKERS = 15
-UNIVERSAL_SHARE, FEWEST_UNIVERSAL = 0.75, 8
+CORE_SHARE, FEWEST_UNIVERSAL = 0.75, 8
 LOWEST_CODING_DENSITY = 45
 LOWEST_MARKER_SHARE = 0.03
 MOST_CONTAMINATION = 150
 
 
-def assign_tiers(completeness: pd.Series, contamination: pd.Series) -> pd.Series:
+def assign_tiers(completeness: pd.Series, contamination: pd.Series, has_rna: pd.Series | bool = False) -> pd.Series:
     """MIMAG's thresholds (Bowers and others, 2017). `near-complete` is its high tier less the RNA genes."""
+    is_near_complete = (completeness > 90) & (contamination < 5)
     tiers = [
-        (completeness > 90) & (contamination < 5),
+        is_near_complete & has_rna,
+        is_near_complete,
         (completeness >= 50) & (contamination < 10),
         contamination < 10,
         contamination >= 10,
@@ -68,13 +92,14 @@ class Judged(NamedTuple):
     table: pd.DataFrame
     inputs: Tensor
     counts: np.ndarray
+    bins: Sequence[Annotated]
 
 
 def _annotated(searched: Searched, families: pd.Index) -> Iterator[Annotated]:
     hits = read_hits(searched.hits).sort_values("owner", kind="stable")
     genes, found = hits["gene"].to_numpy(), families.get_indexer(pd.Index(hits["family"]))
     firsts = np.searchsorted(hits["owner"], np.arange(len(searched.statistics) + 1))
-    for contents, (first, last) in zip(read_contents(searched.contents), pairwise(firsts), strict=True):
+    for contents, (first, last) in zip(read_arrays(searched.contents, Contents), pairwise(firsts), strict=True):
         family = np.full(len(contents.length), -1)
         family[genes[first:last]] = found[first:last]
         yield contents, family
@@ -88,14 +113,14 @@ def _judge(statistics: pd.DataFrame, bins: Sequence[Annotated], estimator: Estim
         markers = counts * (estimator.expected_once(inputs) >= SINGLE_COPY_SHARE)
     table = statistics.join(pd.DataFrame(estimates, statistics.index, ESTIMATES))
     table["markers"] = (markers > 0).sum(axis=1)
-    universal = (counts[:, estimator.single_copy >= UNIVERSAL_SHARE] > 0).sum(axis=1)
+    universal = (counts[:, estimator.single_copy >= CORE_SHARE] > 0).sum(axis=1)
     faults = {f"under {FEWEST_UNIVERSAL} universal genes: a plasmid, or too small": universal < FEWEST_UNIVERSAL}
     faults |= estimator.faults(counts, table["genes"].fillna(0).to_numpy(int))
     table["status"] = _statuses(table, markers.sum(axis=1), faults)
     table.loc[table["status"] != OK, ESTIMATES] = np.nan
-    table["tier"] = assign_tiers(table["completeness"], table["contamination"])
-    whole_numbers = dict.fromkeys(["length", "contigs", "n50", "genes", "genetic_code"], "Int64")
-    return Judged(table[COLUMNS].astype(whole_numbers), inputs, counts)
+    table["tier"] = assign_tiers(table["completeness"], table["contamination"], has_rna_genes(table))
+    table["gene_length"] = (table["residues"].astype(float) / table["genes"].astype(float)).round(1)
+    return Judged(table[COLUMNS].astype(dict.fromkeys(COUNTED, "Int64")), inputs, counts, bins)
 
 
 def judge_bins(searched: Searched, estimator: Estimator) -> Iterator[Judged]:
@@ -103,5 +128,16 @@ def judge_bins(searched: Searched, estimator: Estimator) -> Iterator[Judged]:
         yield _judge(searched.statistics.iloc[number * BATCH :][: len(bins)], bins, estimator)
 
 
-def predict_bins(searched: Searched, stored: StoredModel, device: torch.device) -> pd.DataFrame:
-    return pd.concat(judged.table for judged in judge_bins(searched, load_estimator(stored, device)))
+def predict_bins(searched: Searched, stored: StoredModel, device: torch.device) -> BinResults:
+    estimator, tables, members = load_estimator(stored, device), [], []
+    all_members = read_arrays(searched.contents, Members)
+    for judged in judge_bins(searched, estimator):
+        tables.append(judged.table)
+        for (name, binner, status), one in zip(
+            judged.table[["bin", "binner", "status"]].to_numpy(), judged.bins, strict=True
+        ):
+            with torch.inference_mode():
+                suspects = estimator.suspects(one) if status == OK else pd.DataFrame()
+            members.append(member_table(next(all_members), suspects).assign(bin=name, binner=binner))
+    contigs = pd.concat(members, ignore_index=True)[MEMBER_COLUMNS]
+    return BinResults(count_suspects(pd.concat(tables), contigs), contigs)

@@ -9,8 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from asmaudit.bins.contents import Contents, add_contents, group_by_contig, sketch_proteins
-from asmaudit.bins.genes import call_genes, count_codons
+from asmaudit.bins.contents import Contents, add_arrays, group_by_contig, sketch_proteins
+from asmaudit.bins.genes import call_genes, calling_rank, count_codons
+from asmaudit.bins.members import Members, describe_members
+from asmaudit.bins.results import RRNAS
+from asmaudit.bins.rna import find_rna_genes
 from asmaudit.files import atomic
 from asmaudit.inputs.bins import Bin
 from asmaudit.inputs.fasta import FastaError, holds_protein, n50, read_fasta, read_proteins, write_fasta
@@ -23,7 +26,7 @@ LARGEST_BIN = 32_000_000
 TOO_LARGE = f"over {LARGEST_BIN // 10**6} Mb: not one bacterial or archaeal genome"
 RESIDUES = "ACDEFGHIKLMNPQRSTVWY"
 TOTALS = (*RESIDUES, "residues", "genes")
-_COUNTS = ("length", "contigs", "n50", *TOTALS, "genetic_code")
+_COUNTS = ("length", "contigs", "n50", "longest_contig", "barren_bases", *TOTALS, "genetic_code", *RRNAS, "trnas")
 _COLUMNS = ["bin", "binner", "file", *_COUNTS, "gc", "coding_density", "status"]
 
 
@@ -38,11 +41,17 @@ class Examined(NamedTuple):
     row: dict[str, Any]
     proteins: list[str]
     contents: Contents
+    members: Members
 
 
 def _bare(row: dict[str, Any], proteins: list[str]) -> Examined:
     lengths = np.array([3 * len(protein) + 3 for protein in proteins], int)
-    return Examined(row, proteins, group_by_contig(lengths, lengths, sketch_proteins(proteins), None))
+    return Examined(
+        row,
+        proteins,
+        group_by_contig(lengths, lengths, sketch_proteins(proteins), None),
+        describe_members([], np.zeros(0), ()),
+    )
 
 
 def _examine_proteins(proteins: list[str]) -> Examined:
@@ -52,31 +61,37 @@ def _examine_proteins(proteins: list[str]) -> Examined:
     return _bare(totals | {"status": OK}, proteins)
 
 
-def _examine_contigs(contigs: list[str]) -> Examined:
-    lengths = [len(contig) for contig in contigs]
-    row: dict[str, Any] = {"length": sum(lengths), "contigs": len(contigs), "n50": n50(lengths)}
+def _examine_contigs(records: list[tuple[str, str]]) -> Examined:
+    lengths = [len(contig) for _, contig in records]
+    row: dict[str, Any] = {"length": sum(lengths), "contigs": len(lengths), "n50": n50(lengths)}
     if sum(lengths) > LARGEST_BIN:
         return _bare(row | {"status": TOO_LARGE}, [])
+    records = sorted(records, key=lambda record: calling_rank(record[1]))
+    contigs = [contig for _, contig in records if contig]
     strong, weak = (sum(contig.count(base) for contig in contigs for base in pair) for pair in ("GC", "AT"))
     calls = call_genes(contigs)
     proteins = [gene.protein for gene in calls.genes]
-    row |= count_residues(proteins) | {
+    contig, length = np.array([(gene.contig, gene.end - gene.start) for gene in calls.genes], int).reshape(-1, 2).T
+    rna_genes, with_rrna = find_rna_genes(contigs, calls.genes)
+    members = describe_members(records, np.bincount(contig, length, len(records)), with_rrna)
+    row |= count_residues(proteins) | rna_genes
+    row |= {
+        "longest_contig": max(lengths),
+        "barren_bases": members.length[members.is_barren].sum(),
         "gc": round(100 * strong / max(strong + weak, 1), 2),
         "coding_density": round(100 * calls.coding_density, 2),
         "genetic_code": calls.genetic_code,
         "status": OK,
     }
-    contig, length = np.array([(gene.contig, gene.end - gene.start) for gene in calls.genes], int).reshape(-1, 2).T
-    return Examined(
-        row, proteins, group_by_contig(contig, length, sketch_proteins(proteins), count_codons(calls.genes))
-    )
+    contents = group_by_contig(contig, length, sketch_proteins(proteins), count_codons(calls.genes))
+    return Examined(row, proteins, contents, members)
 
 
 def _examine(found: Bin) -> Examined:
     try:
         if holds_protein(found.path):
             return _examine_proteins(read_proteins(found.path))
-        return _examine_contigs([sequence for _, sequence in read_fasta(found.path)])
+        return _examine_contigs(list(read_fasta(found.path)))
     except FastaError as error:
         return _bare({"status": f"the file {error.reason}"}, [])
 
@@ -89,8 +104,9 @@ def write_proteins(bins: Sequence[Bin], proteins: Path, contents: Path, threads:
         with closing(ordered_map(_examine, bins, threads)) as results:
             for owner, examined in enumerate(progress(results, "Calling genes", len(bins))):
                 found = bins[owner]
-                rows.append({"bin": found.name, "binner": found.binner or None, "file": found.path.name} | examined.row)
-                add_contents(archive, owner, examined.contents)
+                rows.append({"bin": found.name, "binner": found.key[0], "file": found.file_name} | examined.row)
+                add_arrays(archive, owner, examined.contents)
+                add_arrays(archive, owner, examined.members)
                 yield from ((f"{owner}_{gene}", protein) for gene, protein in enumerate(examined.proteins))
 
     with atomic(contents) as partial, zipfile.ZipFile(partial, "w") as archive:

@@ -11,6 +11,8 @@ NEIGHBOURS, REGRESSED_FAMILIES = 32, 2000
 # How far a genome may lean towards one neighbour or another in its families.
 FREEDOMS = (0.3, 3.0)
 LIKENESS_FEATURES = 3 + len(TEMPERATURES) * (4 + 3 * STRICTNESSES) + 2 * len(FREEDOMS) + 2 * STRICTNESSES + 2
+# The place among those of the first estimate of how much of its genome a bin holds.
+HELD_SHARE = 3
 SMALLEST_SHARE = 0.14
 _TINY = 1e-6
 

@@ -17,12 +17,15 @@ from asmaudit.cli.options import (
     Mapper,
     Model,
     Outdir,
+    PerChromosome,
+    Reapr,
     SampleName,
+    ScoreModel,
     Threads,
 )
 from asmaudit.cli.runner import hide_scikit_learn
 from asmaudit.mapping import DEFAULT_MAPPER
-from asmaudit.models import DEFAULT
+from asmaudit.models import DEFAULT, is_evaldna
 
 app = typer.Typer()
 
@@ -33,34 +36,46 @@ def run(
     assembly: Annotated[Path | None, typer.Option(help="The assembly, as FASTA.")] = None,
     bam: Annotated[list[Path] | None, typer.Option(help="Alignments of its reads. Repeat for each library.")] = None,
     reads: Annotated[list[Path] | None, typer.Option(help="FASTQ to map. Give twice for a pair.")] = None,
-    bins: Annotated[list[Path] | None, typer.Option(help="A bin, a folder of bins or a list file. Repeatable.")] = None,
+    bins: Annotated[
+        list[Path] | None, typer.Option(help="A bin, a folder, a list file or a binning table. Repeatable.")
+    ] = None,
+    coverage_bam: Annotated[
+        list[Path] | None, typer.Option(help="Another sample's reads on this assembly, for depth alone. Repeatable.")
+    ] = None,
     sample: SampleName = None,
     mapper: Annotated[
-        Mapper | None, typer.Option(help=f"For --reads. By default {DEFAULT_MAPPER}; for ResMiCo, bowtie2.")
+        Mapper | None,
+        typer.Option(help=f"For --reads. By default {DEFAULT_MAPPER}; for ResMiCo, bowtie2; for EvalDNA, smalt."),
     ] = None,
     contig_model: ContigModel = DEFAULT,
     bin_model: BinModel = DEFAULT,
     database: Database = None,
-    score_model: Model = DEFAULT,
+    score_model: ScoreModel = DEFAULT,
+    reapr: Reapr = False,
+    per_chromosome: PerChromosome = False,
     threads: Threads = DEFAULT_THREADS,
     device: Device = DeviceName.AUTO,
 ) -> None:
     """Audit one sample as far as its inputs allow, and write the report."""
     from asmaudit.run import run_audit
 
-    hide_scikit_learn()
+    if not is_evaldna(score_model):
+        hide_scikit_learn()
     run_audit(
         outdir,
         assembly=assembly,
         bams=bam or (),
         reads=reads or (),
         bins=bins or (),
+        coverage_bams=coverage_bam or (),
         sample=sample,
         mapper=mapper and mapper.value,
         contig_model=contig_model,
         bin_model=bin_model,
         database=database,
         score_model=score_model,
+        reapr=reapr,
+        per_chromosome=per_chromosome,
         threads=threads,
         device=device,
     )
@@ -84,8 +99,9 @@ def contigs(
 
 @app.command()
 def bins(
-    paths: Annotated[list[Path], typer.Argument(help="FASTA files, folders of them, or list files (.txt).")],
+    paths: Annotated[list[Path], typer.Argument(help="FASTA files, folders of them, list files or binning tables.")],
     outdir: Outdir,
+    assembly: Annotated[Path | None, typer.Option(help="For binning tables: the contigs that they name.")] = None,
     model: BinModel = DEFAULT,
     database: Database = None,
     threads: Threads = DEFAULT_THREADS,
@@ -94,7 +110,7 @@ def bins(
     """Estimate each bin's completeness and contamination."""
     from asmaudit.audit import audit_bins
 
-    audit_bins(paths, outdir, model=model, database=database, threads=threads, device=device)
+    audit_bins(paths, outdir, assembly=assembly, model=model, database=database, threads=threads, device=device)
 
 
 @app.command()
@@ -115,15 +131,28 @@ def score(
     bams: Bams,
     outdir: Outdir,
     sample: SampleName = None,
-    model: Model = DEFAULT,
+    model: ScoreModel = DEFAULT,
     contig_model: Model = DEFAULT,
+    reapr: Reapr = False,
+    per_chromosome: PerChromosome = False,
     threads: Threads = DEFAULT_THREADS,
 ) -> None:
     """Score the whole assembly from 0 to 100."""
     from asmaudit.audit import audit_score
 
-    hide_scikit_learn()
-    audit_score(fasta, bams, outdir, sample=sample, model=model, contig_model=contig_model, threads=threads)
+    if not is_evaldna(model):
+        hide_scikit_learn()
+    audit_score(
+        fasta,
+        bams,
+        outdir,
+        sample=sample,
+        model=model,
+        contig_model=contig_model,
+        reapr=reapr,
+        per_chromosome=per_chromosome,
+        threads=threads,
+    )
 
 
 @app.command()
@@ -132,3 +161,15 @@ def evidence(fasta: Fasta, bams: Bams, outdir: Outdir, threads: Threads = DEFAUL
     from asmaudit.audit import audit_evidence
 
     audit_evidence(fasta, bams, outdir, threads=threads)
+
+
+@app.command()
+def import_mag(
+    results: Annotated[Path, typer.Argument(help="The --outdir of a finished nf-core/mag run.")],
+    reads: Annotated[Path, typer.Argument(help="Its --input sheet.")],
+    output: Annotated[Path, typer.Option(help="The sample sheet to write.")] = Path("asmaudit_samplesheet.csv"),
+) -> None:
+    """Make the pipeline's sample sheet from the results of nf-core/mag."""
+    from asmaudit.inputs.mag import import_mag
+
+    typer.echo(f"{output}: {import_mag(results, reads, output)['sample'].nunique()} samples")

@@ -5,25 +5,48 @@ from typing import Annotated
 
 import typer
 
-from asmaudit.cli.options import Fasta, Outdir
+from asmaudit.cli.options import DEFAULT_THREADS, Device, DeviceName, Outdir, Threads
+from asmaudit.errors import AuditError
+from asmaudit.models import DEFAULT
 
 app = typer.Typer()
 
 
 @app.command()
 def repair(
-    fasta: Fasta,
-    results: Annotated[Path, typer.Argument(help="The folder with its contigs.tsv and breakpoints.bed.")],
     outdir: Outdir,
+    fasta: Annotated[
+        Path | None, typer.Argument(help="The assembly. With --bins, only binning tables need it.")
+    ] = None,
+    results: Annotated[Path | None, typer.Argument(help="The folder of its audit. Optional with --bins.")] = None,
+    bins: Annotated[list[Path] | None, typer.Option(help="Clean these bins of foreign contigs. Repeatable.")] = None,
     drop: Annotated[bool, typer.Option("--drop", help="Drop the flagged contigs whole, and cut none.")] = False,
     threshold: Annotated[
-        float | None, typer.Option(min=0, max=1, help="The probability from which to cut or drop.")
+        float | None, typer.Option(min=0, max=1, help="The probability from which to cut, drop or remove.")
     ] = None,
+    model: Annotated[str, typer.Option(help="For --bins: 'default', or a folder from 'asmaudit train'.")] = DEFAULT,
+    threads: Threads = DEFAULT_THREADS,
+    device: Device = DeviceName.AUTO,
 ) -> None:
-    """Cut an assembly at its breakpoints, and write it with a map back to the input."""
+    """Write a copy of an assembly cut at its breakpoints, or copies of bins without their foreign contigs."""
     from asmaudit.curate.repair import repair_assembly
+    from asmaudit.curate.repair_bins import repair_bins
 
-    repair_assembly(fasta, results, outdir, drop=drop, threshold=threshold)
+    if bins and not drop:
+        repair_bins(
+            bins,
+            outdir,
+            assembly=fasta,
+            results=results,
+            threshold=threshold,
+            model=model,
+            threads=threads,
+            device=device,
+        )
+    elif fasta and results and not bins:
+        repair_assembly(fasta, results, outdir, drop=drop, threshold=threshold)
+    else:
+        raise AuditError("give an assembly and the folder of its audit, or --bins without --drop")
 
 
 @app.command()

@@ -19,7 +19,7 @@ from asmaudit.cli.options import (
     Threads,
 )
 from asmaudit.errors import AuditError
-from asmaudit.models import DEEPCHECK, DEFAULT, RESMICO, open_model, record_figures
+from asmaudit.models import DEEPCHECK, DEFAULT, EVALDNA, RESMICO, open_model, record_figures
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,6 +45,14 @@ class Design(StrEnum):
     SHALLOW = "shallow"
     BENCHMARK = "benchmark"
     KMERS = "kmers"
+    RIVALS = "rivals"
+    MIXED_RIVALS = "mixed-rivals"
+
+
+class Truth(StrEnum):
+    MISASSEMBLIES = "contigs"
+    SCORE = "score"
+    MATCHING_BASES = EVALDNA
 
 
 class Method(StrEnum):
@@ -101,13 +109,24 @@ def label(
     fasta: Fasta,
     genomes: Annotated[list[Path], typer.Argument(help="The true genomes, a FASTA file each.")],
     outdir: Outdir,
+    truth: Annotated[
+        Truth, typer.Option(help="MetaQUAST's misassemblies, or a score's true value.")
+    ] = Truth.MISASSEMBLIES,
     threads: Threads = DEFAULT_THREADS,
 ) -> None:
-    """Find an assembly's true misassemblies with MetaQUAST."""
+    """Compare an assembly with its true genomes."""
     from asmaudit.inputs.bins import find_bins
+    from asmaudit.training.dnadiff import label_evaldna
     from asmaudit.training.labels import label_assembly
+    from asmaudit.training.true_score import label_score
 
-    label_assembly(fasta, {genome.name: genome.path for genome in find_bins(genomes)}, outdir, threads)
+    named = {genome.name: genome.path for genome in find_bins(genomes)}
+    if truth == Truth.MISASSEMBLIES:
+        label_assembly(fasta, named, outdir, threads)
+    else:
+        _show(
+            label_score(fasta, named, outdir) if truth == Truth.SCORE else label_evaldna(fasta, named.values(), outdir)
+        )
 
 
 @train.command("contigs")
@@ -128,7 +147,7 @@ def train_contigs(
     if model == RESMICO:
         _show(train_resmico(dataset, outdir, seed, threads, start_from, all_features, epochs, device))
     else:
-        _show(train_contigs(dataset, outdir, seed, threads, start_from))
+        _show(train_contigs(dataset, outdir, seed, threads, start_from, device))
 
 
 @train.command("score")
@@ -139,6 +158,20 @@ def train_score(
     from asmaudit.training.train import train_score
 
     _show(train_score(dataset, outdir, contig_model, threads))
+
+
+@train.command("evaldna")
+def train_evaldna(
+    table: Annotated[Path, typer.Argument(help="A row for each assembly or chromosome: metrics and true score.")],
+    outdir: Outdir,
+    metric: Annotated[list[str] | None, typer.Option(help="Repeatable. By default they are selected.")] = None,
+    kind: Annotated[list[str] | None, typer.Option(help="Of regression. Repeatable. By default, all six.")] = None,
+    credit: Annotated[str, typer.Option(help="The table's source, for the model's card.")] = "",
+) -> None:
+    """Select EvalDNA's metrics, compare kinds of regression, and store the best."""
+    from asmaudit.training.fit_evaldna import train_evaldna
+
+    _show(train_evaldna(table, outdir, metric or (), kind or (), credit))
 
 
 @train.command("bins")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from asmaudit.errors import AuditError
 from asmaudit.inputs.alignments import check_alignments
+from asmaudit.inputs.binning import read_binning
 from asmaudit.inputs.bins import Bin, check_bins
 from asmaudit.inputs.fasta import read_fasta
 from asmaudit.inputs.reads import check_reads
@@ -22,6 +23,9 @@ class Sample:
     runs: list[list[Path]] = field(default_factory=list)
     bams: list[Path] = field(default_factory=list)
     bins: list[Bin] = field(default_factory=list)
+    coverage_bams: list[Path] = field(default_factory=list)
+    # The assembly's length, once it has been checked.
+    bases: int = 0
 
 
 @contextmanager
@@ -40,15 +44,22 @@ def find_faults(sample: Sample) -> list[str]:
     if sample.assembly:
         with noting(faults):
             contigs = {name: len(sequence) for name, sequence in read_fasta(sample.assembly)}
-    elif sample.runs or sample.bams:
+            sample.bases = sum(contigs.values())
+    elif sample.runs or sample.bams or sample.coverage_bams:
         faults.append("reads or a BAM need the assembly that they built")
-    for bam in sample.bams:
+    for table in sorted({one.path for one in sample.bins if one.part}):
+        named = {contig for own in read_binning(table).values() for contig in own}
+        if not sample.assembly:
+            faults.append(f"{table}: names contigs, so the assembly that holds them is needed too")
+        elif contigs and (absent := named - contigs.keys()):
+            faults.append(f"{table}: names the contig '{min(absent)}', which {sample.assembly} lacks")
+    for bam in [*sample.bams, *sample.coverage_bams]:
         with noting(faults):
             check_alignments(bam, sample.assembly or Path(), contigs)
     for mates in sample.runs:
         with noting(faults):
             check_reads(mates)
-    files = [path for paths in [*sample.runs, sample.bams] for path in dict.fromkeys(paths)]
+    files = [path for paths in [*sample.runs, sample.bams, sample.coverage_bams] for path in dict.fromkeys(paths)]
     places = [path.resolve() for path in files]
     faults += [
         f"{path}: is given twice, which would double its depth"

@@ -2,19 +2,21 @@
 
 import csv
 import difflib
+import posixpath
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from asmaudit import outputs
 from asmaudit.errors import AuditError
-from asmaudit.inputs.bins import Bin, bin_files
+from asmaudit.inputs.bins import bins_in
 from asmaudit.inputs.fasta import require_file
 from asmaudit.inputs.sample import Sample, find_faults, noting
 
-FILE_COLUMNS = ("assembly", "fastq_1", "fastq_2", "bam", "bins")
-UNSUPPORTED_COLUMNS = ("long_reads", "coverage_bam")
+FILE_COLUMNS = ("assembly", "fastq_1", "fastq_2", "bam", "coverage_bam", "bins")
+UNSUPPORTED_COLUMNS = ("long_reads",)
 COLUMNS = ("sample", *FILE_COLUMNS, *UNSUPPORTED_COLUMNS, "binner", "compare")
 # Other pipelines' names for our inputs. Passing over such a column would silently leave the input out.
 _OTHER_NAMES = {
@@ -25,7 +27,17 @@ _OTHER_NAMES = {
 }
 _DELIMITER = re.compile(r"[,;\t]")
 # A sample's results go into a folder of its name, beside these.
-_RESERVED = {".", "..", outputs.REPORT_FOLDER, outputs.PIPELINE_INFO, outputs.ASSEMBLY, outputs.BINS, outputs.RANKING}
+_RESERVED = {
+    ".",
+    "..",
+    outputs.REPORT_FOLDER,
+    outputs.PIPELINE_INFO,
+    outputs.ASSEMBLY,
+    outputs.BINS,
+    outputs.RANKING,
+    outputs.EXPORTS,
+    outputs.FAILED,
+}
 LONGEST_ID = 200
 
 Locate = Callable[[str], Path]
@@ -100,6 +112,11 @@ def _row_faults(row: Row) -> list[str]:
     return [f"line {row.line}: {fault}" for fault, applies in checks.items() if applies]
 
 
+def _listed(locate: Locate, cell: str, line: str) -> Path:
+    """A path in a list file starts from the list's own folder."""
+    return locate(line if "://" in line else posixpath.join(cell[: cell.rfind("/") + 1], line))
+
+
 def _gather(name: str, rows: list[Row], locate: Locate, faults: list[str]) -> Sample:
     """Rows may repeat what other rows of the sample gave, as when only the binner differs."""
 
@@ -116,10 +133,11 @@ def _gather(name: str, rows: list[Row], locate: Locate, faults: list[str]) -> Sa
         assembly=next((locate(value) for (value,) in distinct("assembly")), None),
         runs=[[locate(mate) for mate in run if mate] for run in distinct("fastq_1", "fastq_2") if run not in mapped],
         bams=[locate(value) for (value,) in distinct("bam")],
+        coverage_bams=[locate(value) for (value,) in distinct("coverage_bam")],
     )
     for value, binner in distinct("bins", "binner"):
         with noting(faults):
-            sample.bins += [Bin(path, binner) for path in bin_files(locate(value))]
+            sample.bins += bins_in(locate(value), binner, partial(_listed, locate, value))
     return sample
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from asmaudit.errors import AuditError
+from asmaudit.inputs.bins import check_bins
 from asmaudit.inputs.sample import Sample
 from asmaudit.inputs.samplesheet import FILE_COLUMNS, check_sheet, read_rows, sample_id
 
@@ -69,7 +70,13 @@ class Mirror:
 
 def _files(sample: Sample) -> list[Path]:
     mates = [path for run in sample.runs for path in run]
-    return [*filter(None, [sample.assembly]), *mates, *sample.bams, *(found.path for found in sample.bins)]
+    return [
+        *filter(None, [sample.assembly]),
+        *mates,
+        *sample.bams,
+        *sample.coverage_bams,
+        *(found.path for found in sample.bins),
+    ]
 
 
 def plan_run(sheet: Path, inventory: Inventory, work: Path) -> dict[str, Any]:
@@ -92,7 +99,11 @@ def plan_run(sheet: Path, inventory: Inventory, work: Path) -> dict[str, Any]:
             "assembly": sample.assembly and mirror.reveal(sample.assembly),
             "runs": [list(map(mirror.reveal, run)) for run in sample.runs],
             "bams": list(map(mirror.reveal, sample.bams)),
-            "bins": [{"file": mirror.reveal(found.path), "binner": found.binner} for found in sample.bins],
+            "coverage_bams": list(map(mirror.reveal, sample.coverage_bams)),
+            "bins": [{**found._asdict(), "path": mirror.reveal(found.path)} for found in check_bins(sample.bins)]
+            if not faults
+            else [],
+            "bases": sample.bases,
         }
         for sample in samples
     ]

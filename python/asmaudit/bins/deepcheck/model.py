@@ -74,6 +74,9 @@ class DeepCheckModel:
             measures.append(np.column_stack([middle + below, middle, middle + above]))
         return np.stack(measures, axis=1).clip(0, MOST[:, None])
 
+    def suspects(self, one: Annotated) -> pd.DataFrame:
+        return pd.DataFrame()
+
     def save(self, folder: Path) -> None:
         # Half precision halves the file.
         weights = {name: tensor.cpu().contiguous() for name, tensor in self.network.state_dict().items()}
