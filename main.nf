@@ -1,38 +1,43 @@
 #!/usr/bin/env nextflow
 
-include { binModel ; contigModel ; databaseFor ; existing ; oneOf ; readJson } from './modules/files'
+include { databaseFor ; existing ; modelChoice ; usesMethod } from './modules/files'
+include { helpText ; isTrue ; parameterFaults ; setupFault } from './modules/parameters'
 include { UNPACK_DEMO } from './modules/unpack_demo'
 include { AUDIT       } from './workflows/audit'
 
-def modelFolder(parameter, value) {
-    return value == 'default' ? [] : existing(parameter, value)
-}
-
-def methodOf(folder) {
-    def card = folder.resolve('card.json')
-    return card.exists() ? readJson(card).method : null
-}
-
-def isResmico(name, path) {
-    return name == 'resmico' || (path && (!path.isDirectory() || methodOf(path) == 'resmico'))
-}
-
 workflow {
-    def contig_model = contigModel('contig_model', params.contig_model)
-    def uses_resmico = isResmico(contig_model[0], contig_model[1])
-    def mapper = oneOf('mapper', params.mapper ?: (uses_resmico ? 'bowtie2' : 'minimap2'), ['bowtie2', 'minimap2'])
-    if (uses_resmico && mapper != 'bowtie2') {
+    if (isTrue(params.help)) {
+        println(helpText('nextflow run . --input samplesheet.csv --outdir results [-profile ...]', 'main.nf'))
+        return null
+    }
+    def faults = parameterFaults(params) ?: setupFault(params)
+    if (faults) {
+        error("${faults}\nSee --help.")
+    }
+    def contig_model = modelChoice('contig', 'contig_model', params.contig_model)
+    def bin_model = modelChoice('bin', 'bin_model', params.bin_model)
+    def score_model = modelChoice('score', 'score_model', params.score_model)
+    def uses_resmico = usesMethod(contig_model, 'resmico')
+    def uses_evaldna = usesMethod(score_model, 'evaldna')
+    def settings = [
+        contigs: contig_model,
+        bins: bin_model,
+        score: score_model,
+        uses_resmico: uses_resmico,
+        uses_evaldna: uses_evaldna,
+        evaldna_options: (isTrue(params.reapr) ? ['--reapr'] : []) + (isTrue(params.per_chromosome) ? ['--per-chromosome'] : []),
+        database: databaseFor(usesMethod(bin_model, 'deepcheck'), params.database),
+        mapper: params.mapper ?: (uses_resmico ? 'bowtie2' : uses_evaldna ? 'smalt' : 'minimap2'),
+        device: params.device,
+        shard_bins: params.shard_bins.toString().toInteger(),
+        shard_bases: params.shard_bases.toString().toLong(),
+    ]
+    if (uses_resmico && settings.mapper != 'bowtie2') {
         error("ResMiCo knows only Bowtie2's alignments: leave out --mapper, or use the default contig model")
     }
-    def bin_model = binModel('bin_model', params.bin_model)
-    def uses_deepcheck = bin_model[0] == 'deepcheck' || (bin_model[1] && methodOf(bin_model[1]) == 'deepcheck')
-    def models = [
-        contigs: contig_model,
-        uses_resmico: uses_resmico,
-        bins: bin_model,
-        database: databaseFor(uses_deepcheck, params.database),
-        score: modelFolder('score_model', params.score_model),
-    ]
+    if (settings.evaldna_options && !uses_evaldna) {
+        error('--reapr and --per_chromosome are for EvalDNA: add --score_model evaldna')
+    }
     if (params.input) {
         ch_sheet = channel.value(existing('input', params.input))
     }
@@ -43,5 +48,5 @@ workflow {
     else {
         error('Give a sample sheet with --input, or run the demo with -profile test. See docs/usage.md.')
     }
-    AUDIT(ch_sheet, models, mapper)
+    AUDIT(ch_sheet, settings)
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write the table of bins from their sequence statistics, their contents and their proteins' hits."""
+"""Write bins.tsv and bin_contigs.tsv, after a prefix, from the bins' statistics, contents and hits."""
 
 from pathlib import Path
 
@@ -12,7 +12,7 @@ def main(
     statistics: Path,
     contents: Path,
     hits: Path,
-    output: Path,
+    prefix: str,
     model: str = DEFAULT,
     threads: int = 1,
     device: DeviceName = DeviceName.CPU,
@@ -20,11 +20,10 @@ def main(
     from asmaudit.bins.predict import predict_bins
     from asmaudit.bins.search import Searched
     from asmaudit.devices import choose_device
-    from asmaudit.tables import read_table, write_table
+    from asmaudit.tables import read_table
 
     searched = Searched(read_table(statistics), contents, hits)
-    table = predict_bins(searched, open_model("bins", model), choose_device(device, threads))
-    write_table(table, output)
+    predict_bins(searched, open_model("bins", model), choose_device(device, threads)).write(Path(), prefix)
 
 
 if __name__ == "__main__":

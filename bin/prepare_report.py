@@ -6,9 +6,17 @@ In `results`, each file's name begins with the id that `plan` gives its sample, 
 
 import json
 from pathlib import Path
+from typing import Any
 
+from asmaudit import outputs
 from asmaudit.cli.runner import run_step
 from asmaudit.models import DEFAULT
+
+
+def _expected(sample: dict[str, Any]) -> list[str]:
+    files = [outputs.CONTIGS, outputs.ASSEMBLY] if sample["assembly"] else []
+    files += [f"{outputs.STATS}1.txt", *outputs.TRACKS.values()] if sample["runs"] or sample["bams"] else []
+    return files + ([outputs.BINS] if sample["bins"] else [])
 
 
 def main(
@@ -30,6 +38,7 @@ def main(
             sample["compare"],
             f"{results}/{sample['id']}.",
             [results / f"{sample['id']}.run{run + 1}.log" for run in range(len(sample["runs"]))],
+            _expected(sample),
         )
         for sample in json.loads(plan.read_bytes())["samples"]
     ]
@@ -38,7 +47,7 @@ def main(
     choices = {"contigs": contig_model, "score": score_model} if len(gathered.assemblies) else {}
     choices |= {"bins": bin_model} if len(gathered.bins) else {}
     used = model_versions(choices)
-    write_content(samples, gathered, recorded_versions(versions.iterdir()) | used, content)
+    write_content(samples, gathered, recorded_versions(versions.glob("*")) | used, content)
 
 
 if __name__ == "__main__":

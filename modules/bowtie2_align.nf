@@ -1,6 +1,11 @@
+include { bytesIn ; memoryFor ; timeFor } from './resources'
+
 process BOWTIE2_ALIGN {
     tag "${meta.id}"
-    label 'process_high'
+    label 'for_sample'
+    cpus 8
+    memory { memoryFor(3000, 3 * meta.bases, task.attempt) }
+    time { timeFor(6 * bytesIn(reads) / 1e6 / task.cpus, task.attempt) }
 
     input:
     // Bowtie2 splits file names at commas and its wrapper hands them to a shell, so it sees only ours.

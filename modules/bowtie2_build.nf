@@ -1,6 +1,11 @@
+include { memoryFor ; timeFor } from './resources'
+
 process BOWTIE2_BUILD {
     tag "${meta.id}"
-    label 'process_medium'
+    label 'for_sample'
+    cpus 4
+    memory { memoryFor(1000, 10 * meta.bases, task.attempt) }
+    time { timeFor(4 * meta.bases / 1e6, task.attempt) }
 
     input:
     tuple val(meta), path(fasta, stageAs: 'assembly/*')

@@ -1,7 +1,5 @@
 // No stub: the rest of the run takes its shape from this step's real output.
 process CHECK_SHEET {
-    label 'process_single'
-
     input:
     path sheet, stageAs: 'sheet/*'
     tuple val(places), val(uris), path(inputs, stageAs: 'input*/*', arity: '0..*')

@@ -1,6 +1,11 @@
+include { memoryFor ; timeFor } from './resources'
+
 process DIAMOND_BLASTP {
     tag "${meta.id}"
-    label 'process_medium'
+    label 'for_sample'
+    cpus 4
+    memory { memoryFor(database ? 6000 : 1500, 0, task.attempt) }
+    time { timeFor((database ? 100 : 10) * meta.bins, task.attempt) }
 
     input:
     tuple val(meta), path(proteins)

@@ -10,20 +10,19 @@ def existing(parameter, value) {
     return path
 }
 
-def oneOf(parameter, value, choices) {
-    if (!(value in choices)) {
-        error("--${parameter} ${value}: is not one of ${choices.join(', ')}")
-    }
-    return value
-}
-
 // What a task gives to --model, and the file or folder to stage under that name.
-def contigModel(parameter, value) {
-    return value in [null, 'default', 'resmico'] ? [value, []] : ['contig_model', existing(parameter, value)]
+def modelChoice(question, parameter, value) {
+    def shipped = [contig: ['resmico'], bin: ['deepcheck'], score: ['evaldna', 'evaldna-no-n50']][question]
+    return value in [null, 'default'] + shipped ? [value, []] : ["${question}_model".toString(), existing(parameter, value)]
 }
 
-def binModel(parameter, value) {
-    return value in [null, 'default', 'deepcheck'] ? [value, []] : ['bin_model', existing(parameter, value)]
+// Whether a choice is a paper's method. Of single files, only ResMiCo's weights are a model.
+def usesMethod(choice, method) {
+    if (!choice[1]) {
+        return choice[0].startsWith(method)
+    }
+    def card = choice[1].resolve('card.json')
+    return choice[1].isDirectory() ? card.exists() && readJson(card).method == method : method == 'resmico'
 }
 
 def databaseFor(uses_deepcheck, given) {

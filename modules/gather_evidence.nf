@@ -1,27 +1,26 @@
+include { bytesIn ; memoryFor ; timeFor } from './resources'
+
 process GATHER_EVIDENCE {
     tag "${meta.id}"
-    label 'process_low'
+    label 'for_sample'
+    cpus 2
+    memory { memoryFor(1000, 4 * meta.bases, task.attempt) }
+    time { timeFor((meta.bases + bytesIn(bams)) / 1e6 / shards, task.attempt) }
 
     input:
-    tuple val(meta), path(fasta, stageAs: 'assembly/*'), path(bams, stageAs: 'alignments*/*', arity: '0..*')
+    tuple val(meta), val(shard), val(shards), path(fasta, stageAs: 'assembly/*'), path(bams, stageAs: 'alignments*/*', arity: '0..*')
 
     output:
-    tuple val(meta), path("${meta.id}.evidence.npz"), emit: evidence
-    path 'versions.yml', emit: versions
+    tuple val(meta), val(shard), val(shards), path("${meta.id}.evidence.npz"), emit: evidence
 
     script:
     def args = task.ext.args ?: ''
     """
-    gather_evidence.py ${fasta} ${meta.id}.evidence.npz ${bams} --threads ${task.cpus} ${args}
-
-    cat <<-END_VERSIONS > versions.yml
-    "${task.process}":
-        asmaudit: "\$(asmaudit --version)"
-    END_VERSIONS
+    gather_evidence.py ${fasta} ${meta.id}.evidence.npz ${bams} --shard ${shard} --shards ${shards} --threads ${task.cpus} ${args}
     """
 
     stub:
     """
-    touch ${meta.id}.evidence.npz versions.yml
+    touch ${meta.id}.evidence.npz
     """
 }

@@ -1,7 +1,5 @@
 // No stub: the rest of the run takes its shape from this step's real output.
 process LIST_INPUTS {
-    label 'process_single'
-
     input:
     path sheet, stageAs: 'sheet/*'
 

@@ -1,6 +1,4 @@
 process MULTIQC {
-    label 'process_single'
-
     input:
     path content
 

@@ -1,28 +1,28 @@
+include { memoryFor ; timeFor } from './resources'
+
 process PREDICT_BINS {
     tag "${meta.id}"
-    label 'process_single'
+    label 'for_sample'
+    label 'process_gpu'
+    memory { memoryFor(2000, 0, task.attempt) }
+    time { timeFor(meta.bins, task.attempt) }
 
     input:
     tuple val(meta), path(statistics), path(contents), path(hits)
     tuple val(bin_model), path(model_files, stageAs: 'bin_model')
+    val device
 
     output:
-    tuple val(meta), path("${meta.id}.bins.tsv"), emit: bins
-    path 'versions.yml', emit: versions
+    tuple val(meta), path("${meta.id}.{bins,bin_contigs}.tsv"), emit: tables
 
     script:
     def args = task.ext.args ?: ''
     """
-    predict_bins.py ${statistics} ${contents} ${hits} ${meta.id}.bins.tsv --model ${bin_model} --threads ${task.cpus} ${args}
-
-    cat <<-END_VERSIONS > versions.yml
-    "${task.process}":
-        asmaudit: "\$(asmaudit --version)"
-    END_VERSIONS
+    predict_bins.py ${statistics} ${contents} ${hits} ${meta.id}. --model ${bin_model} --device ${device} --threads ${task.cpus} ${args}
     """
 
     stub:
     """
-    touch ${meta.id}.bins.tsv versions.yml
+    touch ${meta.id}.{bins,bin_contigs}.tsv
     """
 }

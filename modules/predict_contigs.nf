@@ -1,6 +1,10 @@
+include { memoryFor ; timeFor } from './resources'
+
 process PREDICT_CONTIGS {
     tag "${meta.id}"
-    label 'process_single'
+    label 'for_sample'
+    memory { memoryFor(700, meta.bases, task.attempt) }
+    time { timeFor(meta.bases / 1e6, task.attempt) }
 
     input:
     tuple val(meta), path(evidence)

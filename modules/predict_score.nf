@@ -1,12 +1,15 @@
+include { memoryFor ; timeFor } from './resources'
 include { shellQuote } from './shell'
 
 process PREDICT_SCORE {
     tag "${meta.id}"
-    label 'process_single'
+    label 'for_sample'
+    memory { memoryFor(500, meta.bases, task.attempt) }
+    time { timeFor(0, task.attempt) }
 
     input:
     tuple val(meta), path(evidence), path(breakpoints)
-    path model, stageAs: 'model'
+    tuple val(score_model), path(model_files, stageAs: 'score_model')
 
     output:
     tuple val(meta), path("${meta.id}.assembly.tsv"), emit: assembly
@@ -16,7 +19,7 @@ process PREDICT_SCORE {
     def args = task.ext.args ?: ''
     """
     predict_score.py ${evidence} ./${breakpoints} ${meta.id}.assembly.tsv \\
-        --sample=${shellQuote(meta.name)} ${model ? '--model model' : ''} ${args}
+        --sample=${shellQuote(meta.name)} --model ${score_model} ${args}
 
     cat <<-END_VERSIONS > versions.yml
     "${task.process}":

@@ -1,11 +1,15 @@
+include { memoryFor ; timeFor } from './resources'
 include { shellQuote } from './shell'
 
 process PRODIGAL {
     tag "${meta.id}"
-    label 'process_medium'
+    label 'for_sample'
+    cpus 4
+    memory { memoryFor(1500, 0, task.attempt) }
+    time { timeFor(10 * meta.bins, task.attempt) }
 
     input:
-    tuple val(meta), val(binners), path(bins, stageAs: 'bin*/*', arity: '1..*')
+    tuple val(meta), val(bins), path(files, stageAs: 'bin*/*', arity: '1..*'), path(fasta, stageAs: 'assembly/*')
 
     output:
     tuple val(meta), path("${meta.id}.faa"), emit: proteins
@@ -14,14 +18,18 @@ process PRODIGAL {
 
     script:
     def args = task.ext.args ?: ''
-    def binner_options = binners.collect { binner -> "--binner=${shellQuote(binner)}" }.join(' ')
+    def members = bins.collect { bin ->
+        "${shellQuote(files[bin.file])} --binner=${shellQuote(bin.binner)} --part=${shellQuote(bin.part)}"
+    }
     """
-    call_genes.py ${meta.id}.faa ${meta.id}.contents.npz ${meta.id}.statistics.tsv ${bins} ${binner_options} --threads ${task.cpus} ${args}
+    call_genes.py ${meta.id}.faa ${meta.id}.contents.npz ${meta.id}.statistics.tsv ${members.join(' ')} \\
+        ${fasta ? "--assembly ${fasta}" : ''} --threads ${task.cpus} ${args}
 
     cat <<-END_VERSIONS > versions.yml
     "${task.process}":
         asmaudit: "\$(asmaudit --version)"
-        pyrodigal: "\$(python3 -c 'import pyrodigal; print(pyrodigal.__version__)')"
+    \$(python3 -c 'from importlib.metadata import version
+    for name in "pyrodigal", "pyaragorn", "pybarrnap", "pyhmmer": print(f"    {name}: {version(name)}")')
     END_VERSIONS
     """
 

@@ -1,7 +1,5 @@
 // No stub: the rest of the run takes its shape from this step's real output.
 process UNPACK_DEMO {
-    label 'process_single'
-
     input:
     path archive
 

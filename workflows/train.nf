@@ -15,6 +15,7 @@ workflow TRAIN {
     samples // text: SPLIT:DESIGN:COUNT, with commas between
     seed // number
     model // 'default' or 'resmico'
+    device // 'auto', 'cpu' or 'cuda'
     start // [name or null, file or folder or []]
 
     main:
@@ -42,6 +43,6 @@ workflow TRAIN {
         test: sample.name.startsWith('test-')
         fitted: true
     }
-    TRAIN_CONTIGS(ch_dataset.fitted.collect(sort: { sample -> sample.name }), model, start, seed)
-    EVALUATE_CONTIGS(ch_dataset.test.collect(sort: { sample -> sample.name }), TRAIN_CONTIGS.out)
+    TRAIN_CONTIGS(ch_dataset.fitted.collect(sort: { sample -> sample.name }), model, start, seed, device)
+    EVALUATE_CONTIGS(ch_dataset.test.collect(sort: { sample -> sample.name }), TRAIN_CONTIGS.out, device)
 }

@@ -2,8 +2,6 @@ include { shellQuote } from '../shell'
 
 // No stub: the rest of the run takes its shape from this step's real output.
 process DRAW_RECIPES {
-    label 'process_single'
-
     input:
     path manifest, stageAs: 'manifest.tsv'
     path genome_dir, stageAs: 'corpus'

@@ -1,11 +1,13 @@
 process EVALUATE_BINS {
     label 'process_medium'
+    label 'process_gpu'
 
     input:
     path manifest, stageAs: 'manifest.tsv'
     path genome_dir, stageAs: 'corpus'
     path database, stageAs: 'database.dmnd'
     path model
+    val device
 
     output:
     path 'evaluation'
@@ -13,7 +15,7 @@ process EVALUATE_BINS {
     script:
     """
     asmaudit evaluate bins --genomes manifest.tsv --genome-dir corpus --model ${model} --outdir evaluation \\
-        ${database ? '--database database.dmnd' : ''} --threads ${task.cpus}
+        ${database ? '--database database.dmnd' : ''} --device ${device} --threads ${task.cpus}
     """
 
     stub:

@@ -2,6 +2,7 @@ include { shellQuote } from '../shell'
 
 process TRAIN_BINS {
     label 'process_high'
+    label 'process_gpu'
 
     input:
     path manifest, stageAs: 'manifest.tsv'
@@ -9,7 +10,7 @@ process TRAIN_BINS {
     path database, stageAs: 'database.dmnd'
     path seed_proteins, stageAs: 'seed_proteins/*'
     tuple val(start), path(start_files, stageAs: 'bin_model')
-    tuple val(model), val(bins), val(seed)
+    tuple val(model), val(bins), val(seed), val(device)
 
     output:
     path 'model'
@@ -20,7 +21,7 @@ process TRAIN_BINS {
     asmaudit train bins --genomes manifest.tsv --genome-dir corpus --workdir work --outdir model --model ${model} \\
         ${database ? '--database database.dmnd' : ''} ${seed_proteins ? "--seed-proteins ${seed_proteins}" : ''} \\
         ${start ? "--start-from ${start}" : ''} --bins=${shellQuote(bins)} --seed=${shellQuote(seed)} \\
-        --threads ${task.cpus} ${args}
+        --device ${device} --threads ${task.cpus} ${args}
     """
 
     stub:

@@ -2,12 +2,14 @@ include { shellQuote } from '../shell'
 
 process TRAIN_CONTIGS {
     label 'process_high'
+    label 'process_gpu'
 
     input:
     path samples, stageAs: 'dataset/*'
     val model
     tuple val(start), path(start_files, stageAs: 'contig_model')
     val seed
+    val device
 
     output:
     path 'model'
@@ -16,7 +18,7 @@ process TRAIN_CONTIGS {
     def args = task.ext.args ?: ''
     """
     asmaudit train contigs --dataset dataset --outdir model --model ${model} ${start ? "--start-from ${start}" : ''} \\
-        --seed=${shellQuote(seed)} --threads ${task.cpus} ${args}
+        --seed=${shellQuote(seed)} --device ${device} --threads ${task.cpus} ${args}
     """
 
     stub:

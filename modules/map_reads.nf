@@ -1,9 +1,15 @@
-process MINIMAP2_ALIGN {
+include { bytesIn ; memoryFor ; timeFor } from './resources'
+
+process MAP_READS {
     tag "${meta.id}"
-    label 'process_high'
+    label 'for_sample'
+    cpus 8
+    memory { memoryFor(1500, 12 * meta.bases, task.attempt) }
+    time { timeFor((mapper == 'smalt' ? 20 : 1) * bytesIn(reads) / 1e6 / task.cpus, task.attempt) }
 
     input:
     tuple val(meta), val(run), path(reads, stageAs: 'reads_?', arity: '1..2'), path(fasta, stageAs: 'assembly/*')
+    val mapper
 
     output:
     tuple val(meta), path("${meta.id}.run${run}.bam"), emit: bam
@@ -13,11 +19,11 @@ process MINIMAP2_ALIGN {
 
     script:
     """
-    map_reads.py ${fasta} ${meta.id}.run${run} ${reads} --mapper minimap2 --threads ${task.cpus}
+    map_reads.py ${fasta} ${meta.id}.run${run} ${reads} --mapper ${mapper} --threads ${task.cpus}
 
     cat <<-END_VERSIONS > versions.yml
     "${task.process}":
-        minimap2: "\$(minimap2 --version)"
+        ${mapper}: "\$(${mapper == 'smalt' ? "smalt version | sed -n 's/^Version: //p'" : 'minimap2 --version'})"
         samtools: "\$(samtools --version | sed -n '1s/samtools //p')"
     END_VERSIONS
     """
