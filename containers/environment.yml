@@ -6,7 +6,7 @@ channels:
   - bioconda
 dependencies:
   - conda-forge::python=3.14
-  - conda-forge::pytorch-cpu=2.14.1
+  - conda-forge::pytorch-cpu=2.10.0
   - conda-forge::pip
   - bioconda::art>=2016.06.05 # Debian: art-nextgen-simulation-tools
   - bioconda::bowtie2>=2.5.0 # Debian: bowtie2

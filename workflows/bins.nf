@@ -9,7 +9,7 @@ def shardsOf(meta, inputs, size) {
     return shards.withIndex().collect { bins, number ->
         def files = bins.collect { bin -> bin.path }.unique()
         def shard = [id: "${meta.id}.${number.toString().padLeft(6, '0')}".toString(), sample: meta, shards: shards.size(), bins: bins.size()]
-        def members = bins.collect { bin -> [file: files.indexOf(bin.path), binner: bin.binner, part: bin.part] }
+        def members = bins.collect { bin -> [file: files.indexOf(bin.path), binner: bin.binner, part: bin.part, name: bin.name] }
         [shard, members, files, bins.any { bin -> bin.part } ? inputs.assembly : []]
     }
 }
@@ -32,8 +32,10 @@ workflow BINS {
         .join(ch_contigs.mix(ch_samples.filter { _meta, inputs -> !inputs.assembly }.map { meta, _inputs -> [meta, []] }))
         .map { meta, inputs, contigs -> [meta, inputs.assembly ?: [], contigs, inputs.coverage_bams] }
     JOIN_BINS(ch_tables.join(ch_assemblies))
+    results = JOIN_BINS.out.tables
+    versions = PRODIGAL.out.versions.mix(DIAMOND_BLASTP.out.versions)
 
     emit:
-    results = JOIN_BINS.out.tables // [meta, files]
-    versions = PRODIGAL.out.versions.mix(DIAMOND_BLASTP.out.versions) // path
+    results // [meta, files]
+    versions // path
 }
