@@ -29,6 +29,7 @@ workflow {
         database: databaseFor(usesMethod(bin_model, 'deepcheck'), params.database),
         mapper: params.mapper ?: (uses_resmico ? 'bowtie2' : uses_evaldna ? 'smalt' : 'minimap2'),
         device: params.device,
+        outdir: file(params.outdir.toString(), glob: false),
         shard_bins: params.shard_bins.toString().toInteger(),
         shard_bases: params.shard_bases.toString().toLong(),
     ]

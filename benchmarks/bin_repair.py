@@ -2,6 +2,7 @@
 """What `asmaudit repair --bins` would remove, against the truth about each contig."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,9 @@ from asmaudit.models import DEFAULT, open_model
 from asmaudit.training.corpus import read_corpus
 from asmaudit.training.dataset import Case, cases_in
 from asmaudit.training.evaluate_bins import contigs_of, open_test_genomes
+from asmaudit.training.recipes import draw_recipe
 from asmaudit.training.sealing import read_genomes
+from asmaudit.training.simulate import simulate
 from asmaudit.training.simulated_bins import Source
 
 app = new_app(__doc__)
@@ -65,7 +68,9 @@ def simulated(manifest: Path, genome_dir: Path, phage_proteins: Path, split: str
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         for host, family, status in zip(hosts.index, hosts["family"], hosts["status"], strict=True):
-            source = rng.choice([one for one in (Source.PHYLUM, Source.DISTANT) if one in drawer.sources(host)])
+            source = str(
+                rng.choice([str(one) for one in (Source.PHYLUM, Source.DISTANT) if one in drawer.sources(host)])
+            )
             plasmids = [own for own in sequences[host][1:] if status == "complete" and len(own) < LONGEST_PLASMID]
             for subset, added in {"clean": [], "mixed": [(Source(source), rng.uniform(0.05, 0.2))]}.items():
                 parts = drawer.draw(host, rng.uniform(0.6, 1), added, rng.random() < 0.5, rng).parts
@@ -93,28 +98,35 @@ def _origins(case: Case, members: pd.DataFrame) -> pd.Series:
     alignments = case.labels("alignments")
     longest = alignments.iloc[np.argsort(alignments["start"] - alignments["end"])].drop_duplicates("contig")
     references = members["contig"].map(longest.set_index("contig")["reference"])
-    genus = references.str.rpartition(":")[0].map(read_genomes(case.sample_folder)["genus"])
-    dominant = members["length"].groupby([members["bin"], genus]).sum().groupby(level=0).idxmax().str[1]
+    genus = references.str.rpartition(":")[0].map(read_genomes(case.sample_folder)["genus"]).rename("genus")
+    dominant = members["length"].groupby([members["bin"], genus]).sum().groupby("bin").idxmax().str[1]
     is_plasmid = references.map(case.sample_table("references").set_index("reference")["length"]) < LONGEST_PLASMID
     kinds = [genus.isna(), genus != members["bin"].map(dominant), is_plasmid]
     return pd.Series(np.select(kinds, ["unaligned", "foreign", "native plasmid"], "native"), members.index)
 
 
+def _community(manifest: Path, genome_dir: Path, dataset: Path, threads: int) -> Case:
+    """Twelve small genomes at like depths, which a binner finds hard to part."""
+    corpus, rng = read_corpus(manifest, genome_dir), np.random.default_rng(0)
+    small = corpus.table.query("split == 'test' and status == 'complete' and total_length < 2_500_000")
+    depths = {str(genome): round(rng.uniform(5, 9), 2) for genome in small.drop_duplicates("genus").index[:12]}
+    recipe = replace(draw_recipe(corpus, "test", "community", 0, seed=1), name="test-binning-000", depths=depths)
+    simulate([replace(recipe, assemblies={"megahit.k27-55": ["minimap2"]})], corpus, dataset, threads)
+    return cases_in(dataset / recipe.name)[0]
+
+
 @app.command()
-def metabat(samples: list[Path], threads: int = 1) -> None:
-    """SAMPLES are folders of simulated whole communities, which MetaBAT 2 bins. Their reads' depth is used."""
-    tables = []
-    for case in (cases_in(sample)[0] for sample in samples):
-        with tempfile.TemporaryDirectory() as name:
-            work = Path(name)
-            alone = judge_files(find_bins(run_metabat(case, work)), work, DEFAULT, None, threads, "cpu")
-            contigs = predict_contigs(case.evidence, load_contig_model(DEFAULT), threads).contigs
-            joined = join_bins(alone, case.assembly, contigs, [], work)
-        for subset, (_, members) in {"bins alone": alone, "with depth": joined}.items():
-            tables.append(
-                members.assign(subset=subset, origin=_origins(case, members), bin=case.recipe.name + members["bin"])
-            )
-    rows = pd.concat(tables)
+def metabat(manifest: Path, genome_dir: Path, dataset: Path, threads: int = 1) -> None:
+    """A community is simulated into DATASET and assembled, and MetaBAT 2 bins it."""
+    case = _community(manifest, genome_dir, dataset, threads)
+    with tempfile.TemporaryDirectory() as name:
+        work = Path(name)
+        alone = judge_files(find_bins(run_metabat(case, work)), work, DEFAULT, None, threads, "cpu")
+        contigs = predict_contigs(case.evidence, load_contig_model(DEFAULT), threads).contigs
+        joined = join_bins(alone, case.assembly, contigs, [], work)
+    audits = {"bins alone": alone.members, "with depth": joined.members}
+    rows = pd.concat(members.assign(subset=name, origin=_origins(case, members)) for name, members in audits.items())
+    print(f"{len(alone.bins)} bins of {len(case.recipe.depths)} genomes")
     is_clean = (rows["origin"] != "foreign").groupby(rows["bin"]).transform("all")
     _show(rows.assign(subset=rows["subset"] + np.where(is_clean, ", clean", ", mixed")), "bin")
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write bins' proteins, contents and sequence statistics. --binner and --part are given once for each bin."""
+"""Write bins' proteins, contents and sequence statistics. Each bin has a --binner, a --part and its file's --name."""
 
 from pathlib import Path
 from typing import Annotated
@@ -16,6 +16,7 @@ def main(
     bins: list[Path],
     binner: Annotated[list[str], typer.Option()],
     part: Annotated[list[str], typer.Option()],
+    name: Annotated[list[str], typer.Option()],
     assembly: Path | None = None,
     threads: int = 1,
 ) -> None:
@@ -25,7 +26,13 @@ def main(
     from asmaudit.tables import write_table
 
     with scratch(Path()) as work:
-        found = as_fasta_files([Bin(*fields) for fields in zip(bins, binner, part, strict=True)], assembly, work)
+        # Some files can be staged only under another name.
+        links = {path: work / str(number) / own for number, (path, own) in enumerate(zip(bins, name, strict=True))}
+        for path, link in links.items():
+            link.parent.mkdir()
+            link.symlink_to(path.resolve())
+        given = [Bin(*fields) for fields in zip(map(links.__getitem__, bins), binner, part, strict=True)]
+        found = as_fasta_files(given, assembly, work)
         write_table(write_proteins(found, proteins, contents, threads), statistics)
 
 

@@ -6,17 +6,9 @@ In `results`, each file's name begins with the id that `plan` gives its sample, 
 
 import json
 from pathlib import Path
-from typing import Any
 
-from asmaudit import outputs
 from asmaudit.cli.runner import run_step
 from asmaudit.models import DEFAULT
-
-
-def _expected(sample: dict[str, Any]) -> list[str]:
-    files = [outputs.CONTIGS, outputs.ASSEMBLY] if sample["assembly"] else []
-    files += [f"{outputs.STATS}1.txt", *outputs.TRACKS.values()] if sample["runs"] or sample["bams"] else []
-    return files + ([outputs.BINS] if sample["bins"] else [])
 
 
 def main(
@@ -37,8 +29,8 @@ def main(
             sample["name"],
             sample["compare"],
             f"{results}/{sample['id']}.",
-            [results / f"{sample['id']}.run{run + 1}.log" for run in range(len(sample["runs"]))],
-            _expected(sample),
+            [results / f"{sample['id']}.run{run + 1}.log" for run in range(len(sample["runs"] + sample["long_runs"]))],
+            sample["results"],
         )
         for sample in json.loads(plan.read_bytes())["samples"]
     ]

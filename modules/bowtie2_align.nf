@@ -22,11 +22,13 @@ process BOWTIE2_ALIGN {
     def args = task.ext.args ?: ''
     def args2 = task.ext.args2 ?: ''
     def prefix = "${meta.id}.run${run}"
-    def mates = reads.size() == 2 ? "-1 ${reads[0]} -2 ${reads[1]}" : "-U ${reads[0]}"
     """
-    bowtie2 --threads ${task.cpus} --maxins ${longest_insert} ${args} -x ${index}/assembly ${mates} 2> ${prefix}.log \\
+    prepare_reads.py plain ${reads}
+    if [ -e plain/reads_2 ]; then mates='-1 plain/reads_1 -2 plain/reads_2'; else mates='-U plain/reads_1'; fi
+    bowtie2 --threads ${task.cpus} --maxins ${longest_insert} ${args} -x ${index}/assembly \$mates 2> ${prefix}.log \\
         | samtools sort -@ ${task.cpus - 1} -m 256M ${args2} -T sort -o ${prefix}.bam \\
         || { status=\$?; cat ${prefix}.log >&2; exit \$status; }
+    rm -r plain
     samtools index -c ${prefix}.bam
 
     cat <<-END_VERSIONS > versions.yml

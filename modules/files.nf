@@ -2,6 +2,22 @@ def readJson(path) {
     return new groovy.json.JsonSlurperClassic().parseText(path.getText('UTF-8'))
 }
 
+// Nextflow writes a path into its own scripts with some characters unescaped. Such a file is staged from a copy in
+// the work folder, which is made again when the file changes.
+def stageable(path) {
+    def unsafe = /[$*?{}\[\]`"]/
+    if (path.isDirectory() || !(path.toUriString() =~ unsafe)) {
+        return path
+    }
+    def key = [path.toUriString(), path.size(), path.lastModified()].join(' ').md5()
+    def twin = workDir.resolve("inputs/${key}/${path.name.replaceAll(unsafe, '_')}")
+    if (!twin.exists()) {
+        twin.parent.mkdirs()
+        path.copyTo(twin.resolveSibling('partial')).moveTo(twin)
+    }
+    return twin
+}
+
 def existing(parameter, value) {
     def path = file(value.toString(), glob: false)
     if (!path.exists()) {

@@ -4,12 +4,11 @@ process MAP_READS {
     tag "${meta.id}"
     label 'for_sample'
     cpus 8
-    memory { memoryFor(1500, 12 * meta.bases, task.attempt) }
-    time { timeFor((mapper == 'smalt' ? 20 : 1) * bytesIn(reads) / 1e6 / task.cpus, task.attempt) }
+    memory { memoryFor(mapper == 'minimap2' ? 1500 : 5000, 12 * meta.bases, task.attempt) }
+    time { timeFor((mapper == 'smalt' ? 20 : 2) * bytesIn(reads) / 1e6 / task.cpus, task.attempt) }
 
     input:
-    tuple val(meta), val(run), path(reads, stageAs: 'reads_?', arity: '1..2'), path(fasta, stageAs: 'assembly/*')
-    val mapper
+    tuple val(meta), val(run), path(reads, stageAs: 'reads_?', arity: '1..2'), path(fasta, stageAs: 'assembly/*'), val(mapper)
 
     output:
     tuple val(meta), path("${meta.id}.run${run}.bam"), emit: bam
@@ -23,7 +22,7 @@ process MAP_READS {
 
     cat <<-END_VERSIONS > versions.yml
     "${task.process}":
-        ${mapper}: "\$(${mapper == 'smalt' ? "smalt version | sed -n 's/^Version: //p'" : 'minimap2 --version'})"
+        ${mapper == 'smalt' ? 'smalt' : 'minimap2'}: "\$(${mapper == 'smalt' ? "smalt version | sed -n 's/^Version: //p'" : 'minimap2 --version'})"
         samtools: "\$(samtools --version | sed -n '1s/samtools //p')"
     END_VERSIONS
     """

@@ -19,7 +19,7 @@ process PRODIGAL {
     script:
     def args = task.ext.args ?: ''
     def members = bins.collect { bin ->
-        "${shellQuote(files[bin.file])} --binner=${shellQuote(bin.binner)} --part=${shellQuote(bin.part)}"
+        "${shellQuote(files[bin.file])} --binner=${shellQuote(bin.binner)} --part=${shellQuote(bin.part)} --name=${shellQuote(bin.name)}"
     }
     """
     call_genes.py ${meta.id}.faa ${meta.id}.contents.npz ${meta.id}.statistics.tsv ${members.join(' ')} \\

@@ -99,7 +99,6 @@ install_python_packages() {
     local stamp
     stamp=$(cat .python-version pyproject.toml requirements/*.txt | cksum)
     [[ $(cat "$venv/.stamp" 2>/dev/null) == "$stamp $venv" ]] && return
-    [[ -x $venv/bin/python ]] || make_venv
     if ! is_locked_python "$venv/bin/python"; then
         say ".venv holds $("$venv/bin/python" -V), and the packages are locked for $PYTHON_VERSION. Remove it and make again."
         exit 1
@@ -163,9 +162,12 @@ fi
 [[ $goal == test ]] && nextflow_versions=("$NEWEST_NEXTFLOW" "$OLDEST_NEXTFLOW")
 
 install_programs
+[[ -x $venv/bin/python ]] || make_venv
+# Both mostly wait for downloads.
+install_nextflow &
 install_python_packages
 if [[ $goal == test ]]; then
     install_quast
     install_resmico_and_keras
 fi
-install_nextflow
+wait $!

@@ -76,8 +76,22 @@ def bins(tmp_path_factory, genomes):
 def full_run(tmp_path_factory, small, bins):
     """The results of `asmaudit run` from reads, with bins."""
     outdir = tmp_path_factory.mktemp("full_run")
+    # Too long for a socket's path, as on many clusters.
+    long_folder = tmp_path_factory.mktemp("t" * 200)
     mates = [word for mate in small.reads for word in ("--reads", mate)]
-    asmaudit("run", "--assembly", small.fasta, *mates, "--bins", bins, "--sample", "plain", "--outdir", outdir)
+    asmaudit(
+        "run",
+        "--assembly",
+        small.fasta,
+        *mates,
+        "--bins",
+        bins,
+        "--sample",
+        "plain",
+        "--outdir",
+        outdir,
+        env={"TMPDIR": str(long_folder)},
+    )
     return outdir
 
 

@@ -94,7 +94,7 @@ def test_two_bins_of_one_name_are_refused(tmp_path):
     for binner in "ab":
         write_fasta([("c", "ACGT")], tmp_path / binner / "bin.1.fa")
     with pytest.raises(AuditError, match=r"would both be bin 'bin.1'"):
-        audit_bins([tmp_path / "a", tmp_path / "b"], tmp_path)
+        audit_bins([tmp_path / "a/bin.1.fa", tmp_path / "b/bin.1.fa"], tmp_path)
 
 
 def test_old_results_are_neither_mixed_in_nor_deleted(small, tmp_path):
@@ -102,6 +102,11 @@ def test_old_results_are_neither_mixed_in_nor_deleted(small, tmp_path):
     with pytest.raises(AuditError, match=r"holds bins.tsv"):
         run_audit(tmp_path, assembly=small.fasta, bams=small.bam)
     assert (tmp_path / "bins.tsv").read_text() == "old"
+
+
+def test_one_command_does_not_write_beside_a_finished_report(small, full_run):
+    with pytest.raises(AuditError, match="holds multiqc/multiqc_report"):
+        audit_contigs(small.truth, small.true_bam, full_run)
 
 
 def test_a_damaged_model_is_refused(tmp_path):

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,6 +37,8 @@ def table(tmp_path_factory, genomes, bins):
         for number in range(5)
     ]
     write_fasta([*read_fasta(bins / "part.1.fa.gz"), *barren], folder / "barren.fa")
+    unpolished = ((name, re.sub("(.{900}).", r"\1", bases)) for name, bases in read_fasta(bins / "part.1.fa.gz"))
+    write_fasta(unpolished, folder / "unpolished.fa")
     write_fasta([("c", "ACGT")], folder / "tiny.fa")
     rng = np.random.default_rng(0)
     unknown = ["".join(rng.choice(list(RESIDUES), 100)) for _ in range(3000)]
@@ -69,6 +73,7 @@ def test_estimates_are_near_the_truth(table, name, completeness, contamination, 
     ("name", "cause"),
     [
         ("empty", "is empty"),
+        ("unpolished", "frameshifts"),
         ("tiny", "marker"),
         ("random", "marker"),
         ("aligned", "not an amino acid"),

@@ -48,15 +48,15 @@ def test_contig_order_changes_no_figure(small, full_run, tmp_path):
     assert sorted(ours) == sorted(theirs)
 
 
-def test_long_reads_get_a_status_and_no_figure(small, tmp_path):
+def test_reads_neither_short_nor_long_get_a_status_and_no_figure(small, tmp_path):
     header = {"SQ": [{"SN": name, "LN": len(sequence)} for name, sequence in small.contigs.items()]}
     with pysam.AlignmentFile(tmp_path / "long.bam", "wb", header=header) as bam:
         for start in range(0, 25_000, 500):
-            bases = small.contigs["right"][start : start + 5000]
-            line = f"r{start}\t0\tright\t{start + 1}\t60\t5000M\t*\t0\t0\t{bases}\t*"
+            bases = small.contigs["right"][start : start + 600]
+            line = f"r{start}\t0\tright\t{start + 1}\t60\t600M\t*\t0\t0\t{bases}\t*"
             bam.write(pysam.AlignedSegment.fromstring(line, bam.header))
     table = audit_contigs(small.fasta, tmp_path / "long.bam", tmp_path)
-    assert set(table["status"]) == {"reads longer than 320 bp are not supported"}
+    assert set(table["status"]) == {"reads of 320-1000 bp are not supported"}
     assert table["probability"].isna().all()
 
 

@@ -1,3 +1,4 @@
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -5,13 +6,15 @@ import pandas as pd
 import pysam
 import pytest
 
-from asmaudit.evidence import scan
+from asmaudit.audit import audit_contigs
+from asmaudit.evidence import scan, seen
 from asmaudit.evidence.scan import gather_evidence
+from asmaudit.evidence.store import Library
 from asmaudit.inputs.bases import encode
-from asmaudit.inputs.fasta import write_fasta
+from asmaudit.inputs.fasta import read_fasta, write_fasta
 from asmaudit.mapping import map_reads
 from asmaudit.training.sequencing import Molecule, Protocol, simulate_reads
-from helpers import asmaudit, run
+from helpers import run
 
 
 @pytest.fixture(scope="module")
@@ -40,11 +43,11 @@ def test_the_library_is_measured(evidence):
 
 @pytest.mark.parametrize(("window", "threads"), [(1000, 1), (7300, 3)])
 def test_windows_and_threads_change_nothing(small, evidence, tmp_path, monkeypatch, window, threads):
-    monkeypatch.setattr(scan, "WINDOW", window)
+    monkeypatch.setattr(seen, "WINDOW", window)
     assert_same(gather_evidence(small.fasta, [small.bam], tmp_path / "e.npz", threads), evidence)
 
 
-@pytest.mark.parametrize("form", ["sam", "cram", "name-sorted", "unindexed"])
+@pytest.mark.parametrize("form", ["sam", "cram", "name-sorted", "unindexed", "untagged"])
 def test_other_forms_of_the_alignments_change_nothing(small, evidence, tmp_path, form):
     folder = tmp_path / "input"
     write_fasta(small.contigs.items(), tmp_path / "reference.fa")
@@ -54,6 +57,7 @@ def test_other_forms_of_the_alignments_change_nothing(small, evidence, tmp_path,
         "cram": ["view", "-C", "-T", tmp_path / "reference.fa"],
         "name-sorted": ["sort", "-n", "-O", "bam"],
         "unindexed": ["view", "-b"],
+        "untagged": ["view", "-b", "--keep-tag", "zz"],
     }[form]
     run("samtools", *command, "-o", folder / "reads", small.bam)
     (tmp_path / "reference.fa").unlink()
@@ -92,7 +96,9 @@ def test_inserts_unlike_those_trained_on_count_as_single_end(small, tmp_path, ca
     map_reads(
         small.fasta, simulate_reads([molecule], Protocol(150, 1000, 80), 1, tmp_path), tmp_path / "a.bam", "bowtie2"
     )
-    assert gather_evidence(small.fasta, [tmp_path / "a.bam"], tmp_path / "e.npz").summary.libraries == [(150, 0, 0, 0)]
+    assert gather_evidence(small.fasta, [tmp_path / "a.bam"], tmp_path / "e.npz").summary.libraries == [
+        Library(150, 0, 0, 0)
+    ]
     assert "count as single-end" in caplog.text
 
 
@@ -104,16 +110,59 @@ def test_libraries_add_up(small, evidence, tmp_path):
     pd.testing.assert_frame_equal(joined.contigs, evidence.contigs)
 
 
-def test_kernels_are_cached_in_the_cache_folder_alone(small, tmp_path):
+def compile_a_kernel(environment):
+    """Returns how many times it came from a cache."""
+    script = "from asmaudit.evidence.kmers import *; mix(np.uint64(1)); print(mix.stats.cache_hits.total())"
+    return int(run("python", "-c", script, env=environment))
+
+
+def test_kernels_are_cached_in_the_cache_folder_alone(tmp_path):
     environment = {"XDG_CACHE_HOME": str(tmp_path / "cache"), "NUMBA_CACHE_DIR": ""}
-    asmaudit("evidence", small.fasta, small.bam, "--outdir", tmp_path, env=environment)
+    assert [compile_a_kernel(environment) for _ in range(2)] == [0, 1]
     assert list((tmp_path / "cache/asmaudit").rglob("*.nbi"))
     assert not list(Path(scan.__file__).parent.rglob("*.nbi"))
 
 
-def test_a_run_with_no_writable_cache_works(small, tmp_path):
+def test_kernels_work_with_no_writable_cache(tmp_path):
     (tmp_path / "file").touch()
-    environment = dict.fromkeys(["XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "HOME"], str(tmp_path / "file/below"))
-    asmaudit("evidence", small.fasta, small.bam, "--outdir", tmp_path, env=environment)
-    assert (tmp_path / "evidence.npz").exists()
+    assert compile_a_kernel(dict.fromkeys(["XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "HOME"], f"{tmp_path}/file/below")) == 0
     assert not list(Path(scan.__file__).parent.rglob("*.nbi"))
+
+
+@pytest.mark.parametrize("form", ["interleaved", "numbered mates"])
+def test_other_forms_of_the_reads_change_nothing(small, evidence, tmp_path, form):
+    first, second = (list(batched(path.read_text().splitlines(keepends=True), 4, strict=True)) for path in small.reads)
+    records = [
+        [f"@SRR1.{number}.{mate}\n", *lines[1:]]
+        for number, pair in enumerate(zip(first, second, strict=True))
+        for mate, lines in enumerate(pair, 1)
+    ]
+    files = {"both": records} if form == "interleaved" else {"one": records[::2], "two": records[1::2]}
+    for name, own in files.items():
+        (tmp_path / name).write_text("".join(map("".join, own)))
+    map_reads(small.fasta, [tmp_path / name for name in files], tmp_path / "a.bam")
+    found = gather_evidence(small.fasta, [tmp_path / "a.bam"], tmp_path / "e.npz")
+    assert found.summary.libraries[0].insert_median == pytest.approx(350, abs=10)
+    assert np.allclose(found.depths, evidence.depths, rtol=0.03)
+
+
+def test_a_file_of_mixed_libraries_gives_the_same_calls(small, tmp_path):
+    molecules = [Molecule(encode(bases), 3, circular=False) for _, bases in read_fasta(small.truth)]
+    map_reads(small.fasta, simulate_reads(molecules, Protocol(100, 800, 80), 2, tmp_path), tmp_path / "other.bam")
+    run("samtools", "merge", "-o", tmp_path / "mixed.bam", small.bam, tmp_path / "other.bam")
+    table = audit_contigs(small.fasta, tmp_path / "mixed.bam", tmp_path)
+    assert list(table["contig"][table["flagged"].fillna(False)]) == ["chimera"]
+
+
+def test_a_depth_of_5000_gives_no_call(small, tmp_path):
+    write_fasta([("c", small.contigs["right"][:2500])], tmp_path / "a.fa")
+    reads = simulate_reads(
+        [Molecule(encode(small.contigs["right"][:2500]), 5000, False)],
+        Protocol(150, 350, 50, chimeras=0.01),
+        1,
+        tmp_path,
+    )
+    map_reads(tmp_path / "a.fa", reads, tmp_path / "a.bam")
+    row = audit_contigs(tmp_path / "a.fa", tmp_path / "a.bam", tmp_path).iloc[0]
+    assert row["depth"] == pytest.approx(5000, rel=0.02)
+    assert not row["flagged"]

@@ -7,9 +7,12 @@ import pandas as pd
 import pytest
 
 from asmaudit.audit import audit_bins, audit_contigs
+from asmaudit.inputs.bases import encode
 from asmaudit.models import open_model
 from asmaudit.run import run_audit
 from asmaudit.tables import read_table
+from asmaudit.training.long_sequencing import simulate_long_reads
+from asmaudit.training.sequencing import Molecule, Protocol
 from helpers import ROOT, run
 
 NEWEST, OLDEST = "nextflow-25.04.4", "nextflow-24.10.0"
@@ -44,9 +47,9 @@ def tasks(folder):
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory, small, bins):
-    """Three samples: reads and bins; a BAM under awkward names; two runs of reads."""
+    """Three samples: reads and bins; a BAM under awkward names; a run of short reads and one of long."""
     folder = tmp_path_factory.mktemp("pipeline")
-    odd = {"sample": ODD_NAME, "assembly": "it's (a); b.fa", "bam": small.true_bam, "compare": "g"}
+    odd = {"sample": ODD_NAME, "assembly": "=it's ($HOME); [b]*.fa", "bam": small.true_bam, "compare": "g"}
     write_sheet(
         folder,
         plain_row(small, bins) | {"compare": "g"},
@@ -54,15 +57,21 @@ def finished(tmp_path_factory, small, bins):
         odd | {"bins": "lists/bins.txt", "binner": "other"},
         odd | {"bins": "table.tsv", "binner": "table", "coverage_bam": "other.bam"},
         {"sample": "007", "assembly": small.fasta, "fastq_1": "a,b.fq.gz"},
-        {"sample": "007", "fastq_1": small.reads[1]},
+        {"sample": "007", "long_reads": "long/reads_1.fq"},
     )
     shutil.copyfile(small.truth, folder / "in put" / odd["assembly"])
     (folder / "in put/a,b.fq.gz").write_bytes(gzip.compress(small.reads[0].read_bytes(), 1))
+    simulate_long_reads(
+        [Molecule(encode(small.contigs["right"]), 10, False)],
+        Protocol(3000, 0, 0, platform="hifi"),
+        1,
+        folder / "in put/long",
+    )
     shutil.copyfile(small.true_bam, folder / "in put/other.bam")
     (folder / "in put/table.tsv").write_text("one\t$it's\ntwo\t$it's\n")
     (folder / "in put/lists").mkdir()
-    (folder / "in put/lists/bins.txt").write_text("../listed.fa\r\n")
-    (folder / "in put/listed.fa").touch()
+    (folder / "in put/lists/bins.txt").write_text("../{$x}.fa\r\n")
+    (folder / "in put/{$x}.fa").touch()
     pipeline(folder)
     return folder
 
@@ -85,6 +94,7 @@ def test_run_wide_tables_keep_names_as_typed(finished):
     assert read_table(results / "ranking.tsv")[["rank", "sample"]].values.tolist() == [[1, ODD_NAME], [2, "plain"]]
     assert list(read_table(results / "bins.tsv")["binner"]) == ["a'b $x", "other", "table", "NA", "NA"]
     assert read_table(results / "bins.tsv").iloc[2][["bin", "length"]].tolist() == ["$it's", 60_000]
+    assert read_table(results / "bins.tsv").iloc[1][["bin", "file"]].tolist() == ["{$x}", "{$x}.fa"]
     assert (results / ODD_NAME / "contigs.tsv").exists()
 
 
@@ -92,7 +102,7 @@ def test_one_report_has_every_sample_and_the_versions(finished):
     data = finished / "results/multiqc/multiqc_data"
     raw = json.loads((data / "multiqc_data.json").read_text())["report_saved_raw_data"]
     assert len(raw["multiqc_asmaudit_assemblies_plot"]) == 3
-    versions = (data / "multiqc_software_versions.txt").read_text()
+    versions = (data / "multiqc_software_versions.txt").read_text().lower()
     assert all(
         word in versions for word in ["minimap2", "samtools", "diamond", "pyrodigal", open_model("bins").identity]
     )
@@ -102,6 +112,7 @@ def test_resume_redoes_nothing(finished):
     first = len(tasks(finished))
     pipeline(finished, "-resume")
     assert list(tasks(finished)["status"]) == ["CACHED"] * first
+    assert all((finished / "results" / name).exists() for name in ["plain/contigs.tsv", "multiqc/multiqc_report.html"])
 
 
 def test_the_oldest_nextflow_gives_the_same_tables_in_shards_with_no_shared_disk(small, bins, full_run, tmp_path):
@@ -127,6 +138,8 @@ def test_reapr_runs_and_a_failed_sample_is_named_and_loses_no_other(small, tmp_p
     assert "1 sample(s) failed" in message
     assert list(read_table(tmp_path / "results/failed_samples.tsv")["sample"]) == ["bad"]
     assert "chimera\tREAPR\tFrag_cov" in (tmp_path / "results/good/errors.gff").read_text()
+    write_sheet(tmp_path, rows[1])
+    assert "good/contigs.tsv: is an earlier result" in pipeline(tmp_path, fails=True)
     assert "FAILED: a step did not finish" in (tmp_path / "results/multiqc/multiqc_report.html").read_text()
 
 
@@ -176,15 +189,19 @@ def test_a_faulty_sheet_stops_the_run_before_any_work(small, bins, tmp_path):
         plain_row(small, bins),
         {"sample": "a", "assembly": "gone.fa"},
         {"sample": "b", "assembly": small.fasta, "bam": small.true_bam},
-        {"sample": "c", "assembly": "$HOME.fa"},
     )
-    shutil.copyfile(small.fasta, tmp_path / "in put/$HOME.fa")
     message = pipeline(tmp_path, fails=True)
-    assert "3 fault(s)" in message
+    assert "2 fault(s)" in message
     assert f"{tmp_path}/in put/gone.fa: no such file" in message
     assert f"{small.true_bam}: has no contig 'chimera', which {small.fasta} holds" in message
-    assert "$HOME.fa: Nextflow cannot stage" in message
     assert tasks(tmp_path)["name"].str.contains(":READ_SHEET:").all()
+
+
+def test_an_input_with_a_results_name_is_kept(small, tmp_path):
+    write_sheet(tmp_path, {"sample": "s", "assembly": small.fasta, "bins": "bins.tsv"})
+    (tmp_path / "in put/bins.tsv").write_text("right\tone\n")
+    assert "bins.tsv: would be overwritten" in pipeline(tmp_path, "--outdir", "in put", fails=True)
+    assert (tmp_path / "in put/bins.tsv").read_text() == "right\tone\n"
 
 
 def test_lint_finds_no_error(tmp_path):

@@ -51,7 +51,7 @@ def test_all_faults_are_reported_at_once(small, tmp_path):
         "sample 'd': reads or a BAM need the assembly",
         "line 6: 'multiqc' cannot name",
         "line 6: names no input",
-        "line 7: long_reads is not supported",
+        "long.fq: no such file",
         "line 8: has more cells",
         "only in case",
         "more than one assembly",

@@ -1,6 +1,7 @@
 """The training commands, end to end on a slice of a real genome."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -23,12 +24,14 @@ from asmaudit.training.corpus import RANKS, read_corpus
 from asmaudit.training.evaluate import evaluate_score
 from asmaudit.training.evaluate_bins import evaluate_bins
 from asmaudit.training.evaluate_contigs import evaluate_contigs
+from asmaudit.training.evaluate_long import evaluate_long_reads
 from asmaudit.training.families import join_clusters
 from asmaudit.training.recipes import draw_recipe, draw_recipes
 from asmaudit.training.rejoining import rejoin
+from asmaudit.training.sequencing import Protocol
 from asmaudit.training.simulate import simulate
 from asmaudit.training.simulated_bins import BinDrawer, Source
-from asmaudit.training.train import train_bins, train_contigs, train_score
+from asmaudit.training.train import train_bins, train_contigs, train_long_reads, train_score
 from helpers import ROOT, asmaudit, random_bases, run
 
 # One slice stands in for three families: these tests are of the machinery, not of accuracy.
@@ -158,6 +161,18 @@ def test_simulation_resumes(manifest, dataset):
     source = ["--genomes", manifest, "--genome-dir", manifest.parent, "--dataset", dataset]
     asmaudit("simulate", *source, "--split", "train", "--design", "planted", "--count", 1)
     assert recipe.stat().st_mtime_ns == written
+
+
+def test_long_read_trees_are_trained_and_measured(corpus, tmp_path):
+    recipes = [draw_recipe(corpus, split, "long", 0, 1) for split in ("train", "validation", "test")]
+    cheap = {"protocol": Protocol(4000, 0, 0, chimeras=0.05, platform="hifi"), "assemblies": {"planted-1": ["hifi"]}}
+    simulate(
+        [replace(recipe, depths=dict.fromkeys(recipe.depths, 12), **cheap) for recipe in recipes], corpus, tmp_path
+    )
+    train_long_reads(tmp_path, tmp_path / "model")
+    assert load_contig_model(tmp_path / "model").long_trees.num_trees() != load_contig_model().long_trees.num_trees()
+    figures = evaluate_long_reads(tmp_path, tmp_path).set_index("measure")["value"]
+    assert figures["found"] > figures["missed"]
 
 
 def test_a_recipe_depends_only_on_its_name_and_seed(corpus):

@@ -11,7 +11,7 @@ workflow AUDIT {
     settings // map: see main.nf
 
     main:
-    READ_SHEET(ch_sheet, settings.uses_evaldna)
+    READ_SHEET(ch_sheet, settings)
     // Bowtie2's own limit of 500 bp would call many real libraries' pairs discordant, but ResMiCo was trained with it.
     MAP(READ_SHEET.out.samples.filter { _meta, inputs -> inputs.assembly }, settings.mapper, settings.uses_resmico ? 500 : 1000)
     ASSEMBLIES(MAP.out.alignments, settings)

@@ -9,22 +9,29 @@ workflow MAP {
     longest_insert // for Bowtie2
 
     main:
-    ch_with_reads = ch_assemblies.filter { _meta, inputs -> inputs.runs }
-    ch_fastas = ch_with_reads.map { meta, inputs -> [meta, inputs.assembly] }
-    ch_runs = ch_with_reads.flatMap { meta, inputs -> inputs.runs.withIndex().collect { mates, run -> [meta, run + 1, mates] } }
-    BOWTIE2_BUILD(ch_fastas.filter { mapper == 'bowtie2' })
-    BOWTIE2_ALIGN(ch_runs.combine(BOWTIE2_BUILD.out.index, by: 0), longest_insert)
-    MAP_READS(ch_runs.combine(ch_fastas.filter { mapper != 'bowtie2' }, by: 0), mapper)
+    ch_with_reads = ch_assemblies.filter { _meta, inputs -> inputs.runs || inputs.long_runs }
+    ch_runs = ch_with_reads
+        .flatMap { meta, inputs ->
+            def runs = inputs.runs.collect { mates -> [mates, mapper] } + inputs.long_runs.collect { path, platform -> [[path], platform] }
+            runs.withIndex().collect { run, number -> [meta, number + 1, run[0], inputs.assembly, run[1]] }
+        }
+        .branch { _meta, _run, _reads, _fasta, own_mapper ->
+            bowtie2: own_mapper == 'bowtie2'
+            others: true
+        }
+    BOWTIE2_BUILD(ch_with_reads.filter { _meta, inputs -> inputs.runs && mapper == 'bowtie2' }.map { meta, inputs -> [meta, inputs.assembly] })
+    BOWTIE2_ALIGN(ch_runs.bowtie2.map { run -> run.take(3) }.combine(BOWTIE2_BUILD.out.index, by: 0), longest_insert)
+    MAP_READS(ch_runs.others)
 
     // The group's size lets a sample go on before the others are mapped, and stops one that has lost a run.
     // Sorting keeps -resume stable.
     ch_mapped = ch_with_reads
         .combine(BOWTIE2_ALIGN.out.bam.mix(MAP_READS.out.bam), by: 0)
-        .map { meta, inputs, bam -> [groupKey(meta, inputs.runs.size()), inputs, bam] }
+        .map { meta, inputs, bam -> [groupKey(meta, inputs.runs.size() + inputs.long_runs.size()), inputs, bam] }
         .groupTuple()
         .map { key, inputs, bams -> [key.getGroupTarget(), inputs[0], bams.toSorted { bam -> bam.name }] }
     alignments = ch_assemblies
-        .filter { _meta, inputs -> !inputs.runs }
+        .filter { _meta, inputs -> !inputs.runs && !inputs.long_runs }
         .map { meta, inputs -> [meta, inputs, []] }
         .mix(ch_mapped)
         .map { meta, inputs, mapped -> [meta, inputs.assembly, inputs.bams + mapped] }

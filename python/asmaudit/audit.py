@@ -13,7 +13,7 @@ import pandas as pd
 from asmaudit import outputs
 from asmaudit.contigs.choice import breakpoint_model, is_resmico
 from asmaudit.errors import AuditError
-from asmaudit.files import scratch
+from asmaudit.files import refuse_leftovers, refuse_overwriting, scratch
 from asmaudit.inputs.bins import Bin, as_fasta_files, fasta_stem, find_bins
 from asmaudit.models import DEFAULT, StoredModel, is_evaldna, open_model
 from asmaudit.programs import require
@@ -77,6 +77,7 @@ def audit_contigs(
     """Write contigs.tsv and breakpoints.bed, from alignments of the reads that built the assembly."""
     uses_resmico = is_resmico(model)
     refuse_absent_gpu(device)
+    refuse_leftovers(Path(outdir), [outputs.REPORT])
     with scratch(Path(outdir)) as work:
         inputs = (Path(fasta), as_paths(bams), work, model, threads)
         results = run_resmico(*inputs, device).results if uses_resmico else find_breakpoints(*inputs)[1]
@@ -134,6 +135,7 @@ def audit_score(
     """Write assembly.tsv, and with EvalDNA scaffolds.tsv and errors.gff. `sample` is by default the FASTA's name."""
     name, choice = sample or fasta_stem(Path(fasta)), ScoreChoice(model, reapr, per_chromosome)
     require(*choice.programs())
+    refuse_leftovers(Path(outdir), [outputs.REPORT, *(() if is_evaldna(model) else outputs.EVALDNA_RESULTS)])
     with scratch(Path(outdir)) as work:
         if is_evaldna(model):
             results = run_evaldna(Path(fasta), as_paths(bams), work, name, choice, threads)
@@ -193,7 +195,10 @@ def audit_bins(
     """
     from asmaudit.report.exports import write_exports
 
-    bins = find_bins(as_paths(paths))
+    given = as_paths(paths)
+    bins = find_bins(given)
+    refuse_overwriting(given, Path(outdir), outputs.RESULTS_OF["bins"])
+    refuse_leftovers(Path(outdir), [outputs.REPORT])
     with scratch(Path(outdir)) as work:
         files = as_fasta_files(bins, Path(assembly) if assembly else None, work)
         results = judge_files(files, work, model, database, threads, device)

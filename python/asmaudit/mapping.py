@@ -20,6 +20,7 @@ BOWTIE2_OPTIONS = {
 # Without -I, a large assembly's index would come in parts, each mapped to apart. Under the preset's own -f,
 # reads that end in a run of one base can take a hundred times longer.
 MINIMAP2_OPTIONS = ["-ax", "sr", "-I", "1000G", "-f", "200,1000"]
+LONG_READ_PRESETS = {"hifi": "map-hifi", "nanopore": "map-ont", "pacbio-clr": "map-pb"}
 # minimap2 only warns of these, and maps what is left.
 MINIMAP2_FAULTS = {
     "different number of records": "the mates' files hold unequal numbers of reads",
@@ -40,15 +41,18 @@ def _smalt_command(names: list[str], work: Path, threads: int) -> Command:
 def map_reads(fasta: Path, reads: Sequence[Path], bam: Path, mapper: str = DEFAULT_MAPPER, threads: int = 1) -> str:
     """Write one run's reads (one file, or a pair) as a sorted, indexed BAM that keeps unmapped reads.
 
-    Returns the mapper's log.
+    For long reads, `mapper` is their platform. Returns the mapper's log.
     """
     from asmaudit.inputs.fasta import read_fasta, write_fasta
+    from asmaudit.inputs.reads import plain_run
 
     with scratch(bam.parent) as work, atomic(bam) as partial:
         # Bowtie2 splits file names at commas and its wrapper hands them to a shell, so it sees only ours.
-        names = [f"reads_{mate}" for mate in range(1, len(reads) + 1)]
-        for name, path in zip(names, reads, strict=True):
-            (work / name).symlink_to(path.resolve())
+        if mapper in LONG_READ_PRESETS:
+            (work / "reads_1").symlink_to(reads[0].resolve())
+        else:
+            plain_run(reads, work)
+        names = sorted(path.name for path in work.iterdir())
         # Mappers read fewer forms of FASTA than we do.
         write_fasta(read_fasta(fasta), work / "assembly")
         align: Command
@@ -56,6 +60,9 @@ def map_reads(fasta: Path, reads: Sequence[Path], bam: Path, mapper: str = DEFAU
         steps: list[Command] = [["samtools", "sort", "-l", "1", "-T", "sort", "-o", target]]
         if mapper == "minimap2":
             align = ["minimap2", *MINIMAP2_OPTIONS, "-t", threads, "assembly", *names]
+        elif mapper in LONG_READ_PRESETS:
+            options = ["-ax", LONG_READ_PRESETS[mapper], "-I", "1000G", "--secondary=no"]
+            align = ["minimap2", *options, "-t", threads, "assembly", *names]
         elif mapper == "bwa":
             run_piped(["bwa", "index", "-p", "index", "assembly"], cwd=work)
             # A fixed batch size, or its estimate of the insert size would depend on the threads.
@@ -66,7 +73,7 @@ def map_reads(fasta: Path, reads: Sequence[Path], bam: Path, mapper: str = DEFAU
             steps = [["grep", "-v", "^#"], ["samtools", "sort", "-u", "-T", "sort"], ["samtools", "rmdup", "-", target]]
         else:
             run_piped(["bowtie2-build", "--quiet", "--threads", threads, "assembly", "index"], cwd=work)
-            inputs = ["-1", names[0], "-2", names[1]] if len(reads) == 2 else ["-U", names[0]]
+            inputs = ["-1", names[0], "-2", names[1]] if len(names) == 2 else ["-U", names[0]]
             align = ["bowtie2", "--threads", threads, *BOWTIE2_OPTIONS[mapper], "-x", "index", *inputs]
         log = run_piped(align, *steps, cwd=work)
         if fault := next((fault for words, fault in MINIMAP2_FAULTS.items() if words in log), None):

@@ -36,3 +36,11 @@ MAPPING_FOLDER = "mapping"
 PIPELINE_INFO = "pipeline_info"
 REPORT_FOLDER = "multiqc"
 REPORT = f"{REPORT_FOLDER}/multiqc_report.html"
+EVALDNA_RESULTS = (SCAFFOLDS, ERRORS)
+# Of one sample, by the input that gives them. Only the first alignment file's statistics are named.
+RESULTS_OF = {
+    "assembly": (CONTIGS, BREAKPOINTS, ASSEMBLY),
+    "reads": (*TRACKS.values(), f"{STATS}1.txt"),
+    "bins": (BINS, BIN_CONTIGS),
+}
+SAMPLE_RESULTS = (*(name for names in RESULTS_OF.values() for name in names), *EVALDNA_RESULTS)

@@ -24,7 +24,7 @@ from asmaudit.contigs.choice import breakpoint_model, is_resmico
 from asmaudit.curate.join import join_bins
 from asmaudit.curate.traces import trace_breakpoints
 from asmaudit.errors import AuditError
-from asmaudit.files import scratch
+from asmaudit.files import refuse_leftovers, refuse_overwriting, scratch
 from asmaudit.inputs.bins import as_fasta_files, fasta_stem, find_bins
 from asmaudit.inputs.sample import Sample, find_faults, noting
 from asmaudit.mapping import DEFAULT_MAPPER, EVALDNA_MAPPER, MAPPERS, RESMICO_MAPPER, map_reads
@@ -39,40 +39,19 @@ from asmaudit.tables import read_table, write_table
 
 log = logging.getLogger(__name__)
 
-BAM = f"{outputs.MAPPING_FOLDER}/run1.bam"
-MAPPING_LOG = f"{outputs.MAPPING_FOLDER}/run1.log"
 
-
-def _checked_sample(
-    name: str | None, assembly: Path | None, bams: list[Path], reads: list[Path], bins: list[Path], others: list[Path]
-) -> Sample:
-    if not (assembly or bams or reads or bins):
+def _check(sample: Sample, bins: list[Path]) -> None:
+    """Also fills in its bins."""
+    if not (sample.assembly or sample.bams or sample.runs or sample.long_runs or bins):
         raise AuditError("nothing to audit: give an assembly, bins or both")
-    if bams and reads:
-        log.warning("Alignments were given, so the reads are not mapped again")
-    runs = [reads] if reads and not bams else []
-    sample = Sample(
-        name or (fasta_stem(assembly) if assembly else "bins"), "", assembly, runs, bams, coverage_bams=others
-    )
+    if sample.bams and sample.runs:
+        log.warning("Alignments were given, so the short reads are not mapped again")
+        sample.runs = []
     faults: list[str] = []
     with noting(faults):
         sample.bins = find_bins(bins)
     if faults := faults + find_faults(sample):
         raise AuditError("\n".join(faults))
-    return sample
-
-
-def _refuse_leftovers(sample: Sample, uses_evaldna: bool, outdir: Path) -> None:
-    """They would pass for this run's results, and they are not ours to delete."""
-    unwritten = [] if sample.assembly else [outputs.CONTIGS, outputs.BREAKPOINTS, outputs.ASSEMBLY]
-    unwritten += [] if sample.bins else [outputs.BINS, outputs.BIN_CONTIGS]
-    unwritten += [] if uses_evaldna else [outputs.SCAFFOLDS, outputs.ERRORS]
-    unwritten += [] if sample.runs or sample.bams else [*outputs.TRACKS.values()]
-    unwritten += [f"{outputs.STATS}{len(sample.runs or sample.bams) + 1}.txt"]
-    if leftovers := [name for name in unwritten if (outdir / name).exists()]:
-        raise AuditError(
-            f"{outdir}: holds {', '.join(leftovers)}, which this run would not replace. Use another folder."
-        )
 
 
 def _choose_mapper(mapper: str | None, uses_resmico: bool, uses_evaldna: bool) -> str:
@@ -83,11 +62,11 @@ def _choose_mapper(mapper: str | None, uses_resmico: bool, uses_evaldna: bool) -
     return RESMICO_MAPPER if uses_resmico else mapper or (EVALDNA_MAPPER if uses_evaldna else DEFAULT_MAPPER)
 
 
-def _map(assembly: Path, reads: list[Path], mapper: str, results: Path, threads: int) -> Path:
-    log.info("Mapping reads")
-    mapping_log = map_reads(assembly, reads, results / BAM, mapper, threads)
-    (results / MAPPING_LOG).write_text(mapping_log)
-    return results / BAM
+def _map(assembly: Path, reads: list[Path], mapper: str, bam: Path, threads: int) -> Path:
+    log.info("Mapping %s", reads[0])
+    mapping_log = map_reads(assembly, reads, bam, mapper, threads)
+    bam.with_suffix(".log").write_text(mapping_log)
+    return bam
 
 
 def _publish(results: Path, outdir: Path) -> None:
@@ -132,6 +111,8 @@ def run_audit(
     assembly: PathName | None = None,
     bams: PathName | Iterable[PathName] = (),
     reads: PathName | Iterable[PathName] = (),
+    long_reads: PathName | Iterable[PathName] = (),
+    platform: str = "",
     bins: PathName | Iterable[PathName] = (),
     coverage_bams: PathName | Iterable[PathName] = (),
     sample: str | None = None,
@@ -147,17 +128,32 @@ def run_audit(
 ) -> pd.DataFrame:
     """Write every table that the inputs allow, and the report. Returns assembly.tsv, or bins.tsv without one."""
     folder = Path(outdir)
-    given = _checked_sample(
-        sample, Path(assembly) if assembly else None, *map(as_paths, (bams, reads, bins, coverage_bams))
+    fasta, mates = Path(assembly) if assembly else None, as_paths(reads)
+    given = Sample(
+        name=sample or (fasta_stem(fasta) if fasta else "bins"),
+        assembly=fasta,
+        runs=[mates] if mates else [],
+        bams=as_paths(bams),
+        coverage_bams=as_paths(coverage_bams),
+        long_runs=dict.fromkeys(as_paths(long_reads), platform),
     )
+    bin_paths = as_paths(bins)
+    _check(given, bin_paths)
     refuse_absent_gpu(device)
     scoring = ScoreChoice(score_model, reapr, per_chromosome)
     uses_evaldna = bool(given.assembly) and is_evaldna(score_model)
-    _refuse_leftovers(given, uses_evaldna, folder)
+    written = [*given.results, *(outputs.EVALDNA_RESULTS if uses_evaldna else ())]
+    unwritten = [name for name in outputs.SAMPLE_RESULTS if name not in written]
+    refuse_leftovers(folder, dict.fromkeys([*unwritten, f"{outputs.STATS}{given.libraries + 1}.txt"]))
     uses_resmico = bool(given.assembly) and is_resmico(contig_model)
+    if given.long_runs and (uses_resmico or uses_evaldna):
+        raise AuditError("ResMiCo and EvalDNA know only short reads: use the default models for long ones")
     mapping = _choose_mapper(mapper, uses_resmico, uses_evaldna)
     programs = [*([mapping.partition("-")[0], "samtools"] if given.runs else []), *(["diamond"] if given.bins else [])]
-    programs += scoring.programs()
+    programs += scoring.programs() + ["minimap2", "samtools"] * bool(given.long_runs)
+    runs = [*((mates, mapping) for mates in given.runs), *(([path], own) for path, own in given.long_runs.items())]
+    mapped = [f"{outputs.MAPPING_FOLDER}/run{number + 1}.bam" for number in range(len(runs))]
+    refuse_overwriting([*bin_paths, *given.bams, *given.coverage_bams], folder, [*written, *mapped])
     require(*programs)
     choices = {"contigs": contig_model, "score": score_model} if given.assembly else {}
     choices |= {"bins": bin_model} if given.bins else {}
@@ -176,7 +172,9 @@ def run_audit(
             )
             table = binned.bins
         if given.assembly:
-            alignments = given.bams or [_map(given.assembly, run, mapping, results, threads) for run in given.runs]
+            alignments = given.bams + [
+                _map(given.assembly, *run, results / bam, threads) for run, bam in zip(runs, mapped, strict=True)
+            ]
             table = _audit_assembly(given, alignments, results, contig_model, scoring, threads, device)
         if given.bins:
             if given.assembly:
@@ -185,7 +183,7 @@ def run_audit(
             binned.write(results)
             write_exports(binned.bins, results)
         log.info("Writing the report")
-        files = [SampleFiles(given.name, "", f"{results}/", [results / MAPPING_LOG] if given.runs else [])]
+        files = [SampleFiles(given.name, "", f"{results}/", [(results / bam).with_suffix(".log") for bam in mapped])]
         write_content(files, gather_results(files), versions, work / "content")
         run_multiqc(work / "content", results / outputs.REPORT_FOLDER)
         _publish(results, folder)

@@ -10,6 +10,7 @@ from asmaudit.errors import AuditError
 from asmaudit.files import atomic
 
 OK = "ok"
+FALSE_CIRCLE = "false_circle"
 BED_COLUMNS = ["contig", "start", "end", "kind", "score"]
 # These hold users' names, where "NA" and "007" are names like any other.
 NAME_COLUMNS = (

@@ -12,8 +12,9 @@ from torch import Tensor
 from asmaudit.bins.contents import Annotated
 from asmaudit.bins.deepcheck.model import load_deepcheck
 from asmaudit.bins.foreign import contig_reasons
+from asmaudit.bins.frameshifts import count_short_genes
 from asmaudit.bins.model import TOTALS, BinModel, clip_percentages, load_bin_model
-from asmaudit.bins.search import DATABASE, database_families
+from asmaudit.bins.search import DATABASE, family_lengths
 from asmaudit.models import DEEPCHECK, StoredModel
 
 # Of a yeast's genes, 0.1 have a family. Of the training genomes, only Mycoplasma haemofelis falls under this.
@@ -48,6 +49,9 @@ class Estimator(Protocol):
     def faults(self, counts: np.ndarray, genes: np.ndarray, /) -> dict[str, np.ndarray]:
         """Statuses of its own, and which of the bins with these family counts and numbers of genes get them."""
 
+    def short_genes(self, one: Annotated, once: np.ndarray, /) -> tuple[int, int]:
+        """How many of a bin's single-copy genes are cut short, and how many were looked at."""
+
     def suspects(self, one: Annotated, /) -> pd.DataFrame:
         """For each contig with genes, its chance of being `foreign`, and a column for each reason. May be empty."""
 
@@ -56,6 +60,7 @@ class Estimator(Protocol):
 class MarkerEstimator:
     model: BinModel
     families: pd.Index
+    family_bases: np.ndarray
 
     totals = ("barren_bases", *TOTALS)
 
@@ -87,6 +92,9 @@ class MarkerEstimator:
     def faults(self, counts: np.ndarray, genes: np.ndarray) -> dict[str, np.ndarray]:
         return {"too few of its genes are like a bacterium's or archaeon's": counts.sum(axis=1) < FEWEST_HITS * genes}
 
+    def short_genes(self, one: Annotated, once: np.ndarray) -> tuple[int, int]:
+        return count_short_genes(one, self.family_bases, once)
+
     def suspects(self, one: Annotated) -> pd.DataFrame:
         if not len(one[0].codons):
             return pd.DataFrame()
@@ -102,4 +110,5 @@ def load_estimator(stored: StoredModel, device: torch.device) -> Estimator:
         deepcheck.network.to(device, torch.float64)
         return deepcheck
     model = load_bin_model(stored.folder).to(device, torch.float64)
-    return MarkerEstimator(model, database_families(stored.folder / DATABASE))
+    lengths = family_lengths(stored.folder / DATABASE)
+    return MarkerEstimator(model, lengths.index, lengths.to_numpy())

@@ -12,6 +12,7 @@ from torch import Tensor
 
 from asmaudit.bins.contents import Annotated, Contents, count_families, read_arrays
 from asmaudit.bins.estimators import Estimator, load_estimator
+from asmaudit.bins.frameshifts import FRAMESHIFTED, is_frameshifted
 from asmaudit.bins.members import Members
 from asmaudit.bins.results import (
     COUNTED,
@@ -22,6 +23,7 @@ from asmaudit.bins.results import (
     count_suspects,
     has_rna_genes,
     member_table,
+    name_reasons,
 )
 from asmaudit.bins.search import Searched, read_hits
 from asmaudit.models import StoredModel
@@ -31,7 +33,17 @@ MEASURES = ("completeness", "contamination")
 ESTIMATES = [f"{measure}{bound}" for measure in MEASURES for bound in ("_low", "", "_high")]
 COLUMNS = [
     *("bin", "binner", "completeness", "completeness_low", "completeness_high"),
-    *("contamination", "contamination_low", "contamination_high", "tier", "markers", *RRNAS, "trnas"),
+    *(
+        "contamination",
+        "contamination_low",
+        "contamination_high",
+        "tier",
+        "caution",
+        "markers",
+        "core_genes",
+        *RRNAS,
+        "trnas",
+    ),
     *(
         "length",
         "contigs",
@@ -40,6 +52,7 @@ COLUMNS = [
         "gc",
         "genes",
         "gene_length",
+        "short_genes",
         "coding_density",
         "genetic_code",
         "file",
@@ -56,6 +69,7 @@ CORE_SHARE, FEWEST_UNIVERSAL = 0.75, 8
 LOWEST_CODING_DENSITY = 45
 LOWEST_MARKER_SHARE = 0.03
 MOST_CONTAMINATION = 150
+REDUCED_LENGTH, CORE_DISAGREEMENT = 1_200_000, 30
 
 
 def assign_tiers(completeness: pd.Series, contamination: pd.Series, has_rna: pd.Series | bool = False) -> pd.Series:
@@ -76,7 +90,7 @@ def _statuses(table: pd.DataFrame, marker_genes: np.ndarray, more_faults: dict[s
     is_sparse = table["coding_density"] < LOWEST_CODING_DENSITY
     is_diluted = LOWEST_MARKER_SHARE * table["genes"].fillna(0) > marker_genes
     faults: dict[str, ArrayLike] = {
-        f"under {FEWEST_MARKERS} marker genes: too small, or not a bacterium or archaeon": has_few_markers,
+        f"under {FEWEST_MARKERS} marker genes: too small, a virus (see CheckV) or a eukaryote": has_few_markers,
         "genes too sparse for a bacterium or archaeon": is_sparse,
         "too few of its genes are markers for a bacterium or archaeon": is_diluted,
         **more_faults,
@@ -84,6 +98,18 @@ def _statuses(table: pd.DataFrame, marker_genes: np.ndarray, more_faults: dict[s
     }
     conditions = [np.asarray(condition, bool) for condition in (table["status"] != OK, *faults.values())]
     return np.select(conditions, [table["status"].to_numpy(), *map(np.array, faults)], OK)
+
+
+def _cautions(table: pd.DataFrame) -> pd.Series:
+    """The estimates' errors and intervals are those of usual genomes, and these bins may not be."""
+    genome_length = 100 * table["length"].astype(float) / table["completeness"]
+    cautions = {
+        "a reduced genome": genome_length < REDUCED_LENGTH,
+        "far fewer core genes": table["completeness"] - table["core_genes"] > CORE_DISAGREEMENT,
+        "far more core genes": table["core_genes"] - table["completeness"] > CORE_DISAGREEMENT,
+    }
+    named = name_reasons(pd.DataFrame(cautions))
+    return named.where(named != "")
 
 
 class Judged(NamedTuple):
@@ -110,14 +136,22 @@ def _judge(statistics: pd.DataFrame, bins: Sequence[Annotated], estimator: Estim
     counts = np.array([count_families(family, len(estimator.families)) for _, family in bins])
     with torch.inference_mode():
         estimates = estimator.quantiles(inputs).reshape(len(inputs), -1).round(2)
-        markers = counts * (estimator.expected_once(inputs) >= SINGLE_COPY_SHARE)
+        once = estimator.expected_once(inputs)
+    markers = counts * (once >= SINGLE_COPY_SHARE)
     table = statistics.join(pd.DataFrame(estimates, statistics.index, ESTIMATES))
     table["markers"] = (markers > 0).sum(axis=1)
-    universal = (counts[:, estimator.single_copy >= CORE_SHARE] > 0).sum(axis=1)
+    is_core = estimator.single_copy >= CORE_SHARE
+    universal = (counts[:, is_core] > 0).sum(axis=1)
     faults = {f"under {FEWEST_UNIVERSAL} universal genes: a plasmid, or too small": universal < FEWEST_UNIVERSAL}
     faults |= estimator.faults(counts, table["genes"].fillna(0).to_numpy(int))
+    short, judged = np.array([estimator.short_genes(*pair) for pair in zip(bins, once, strict=True)]).T
+    table["short_genes"] = (100 * short / np.where(judged, judged, np.nan)).round(1)
+    # First, since it is then the cause of whatever else is amiss.
+    table.loc[is_frameshifted(short, judged), "status"] = FRAMESHIFTED
     table["status"] = _statuses(table, markers.sum(axis=1), faults)
     table.loc[table["status"] != OK, ESTIMATES] = np.nan
+    table["core_genes"] = (100 * universal / max(int(is_core.sum()), 1)).round(1)
+    table["caution"] = _cautions(table)
     table["tier"] = assign_tiers(table["completeness"], table["contamination"], has_rna_genes(table))
     table["gene_length"] = (table["residues"].astype(float) / table["genes"].astype(float)).round(1)
     return Judged(table[COLUMNS].astype(dict.fromkeys(COUNTED, "Int64")), inputs, counts, bins)

@@ -52,9 +52,16 @@ def search_for(stored: StoredModel, database: str | PathLike[str] | None) -> Sea
     return Search(found, KO_OPTIONS)
 
 
+def family_lengths(database: Path) -> pd.Series:
+    """The bases of each family's shortest gene, in the order of a model's columns."""
+    names, bases = zip(
+        *((name.split("~")[-1], 3 * len(protein)) for name, protein in read_records(database)), strict=True
+    )
+    return pd.Series(bases, names).groupby(level=0).min()
+
+
 def database_families(database: Path) -> pd.Index:
-    """The families in the order of a model's columns."""
-    return pd.Index(sorted({name.split("~")[-1] for name, _ in read_records(database)}))
+    return family_lengths(database).index
 
 
 def search_proteins(proteins: Path, search: Search, hits: Path, threads: int = 1, extra: Sequence[str] = ()) -> None:

@@ -36,6 +36,8 @@ def run(
     assembly: Annotated[Path | None, typer.Option(help="The assembly, as FASTA.")] = None,
     bam: Annotated[list[Path] | None, typer.Option(help="Alignments of its reads. Repeat for each library.")] = None,
     reads: Annotated[list[Path] | None, typer.Option(help="FASTQ to map. Give twice for a pair.")] = None,
+    long_reads: Annotated[list[Path] | None, typer.Option(help="Nanopore or PacBio reads. Repeatable.")] = None,
+    platform: Annotated[str, typer.Option(help="hifi, nanopore or pacbio-clr. By default, told from the reads.")] = "",
     bins: Annotated[
         list[Path] | None, typer.Option(help="A bin, a folder, a list file or a binning table. Repeatable.")
     ] = None,
@@ -66,6 +68,8 @@ def run(
         assembly=assembly,
         bams=bam or (),
         reads=reads or (),
+        long_reads=long_reads or (),
+        platform=platform,
         bins=bins or (),
         coverage_bams=coverage_bam or (),
         sample=sample,

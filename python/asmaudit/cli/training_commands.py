@@ -47,6 +47,7 @@ class Design(StrEnum):
     KMERS = "kmers"
     RIVALS = "rivals"
     MIXED_RIVALS = "mixed-rivals"
+    LONG = "long"
 
 
 class Truth(StrEnum):
@@ -78,7 +79,7 @@ def _show(table: pd.DataFrame) -> None:
     typer.echo(table.to_string(index=False))
 
 
-def _finish_evaluation(figures: pd.DataFrame, question: str, model: str, split: Split, record: bool) -> None:
+def _finish_evaluation(figures: pd.DataFrame, question: str, model: str, split: str, record: bool) -> None:
     _show(figures)
     if record:
         record_figures(open_model(question, model), split, figures.to_dict("records"))
@@ -148,6 +149,20 @@ def train_contigs(
         _show(train_resmico(dataset, outdir, seed, threads, start_from, all_features, epochs, device))
     else:
         _show(train_contigs(dataset, outdir, seed, threads, start_from, device))
+
+
+@train.command("long-reads")
+def train_long_reads(
+    dataset: Dataset,
+    outdir: Outdir,
+    start_from: Annotated[str, typer.Option(help="The contig model whose short-read part is kept.")] = DEFAULT,
+    seed: int = 1,
+    threads: Threads = DEFAULT_THREADS,
+) -> None:
+    """Fit a contig model's trees for long reads."""
+    from asmaudit.training.train import train_long_reads
+
+    _show(train_long_reads(dataset, outdir, seed, threads, start_from))
 
 
 @train.command("score")
@@ -222,6 +237,23 @@ def evaluate_contigs(
 
     _finish_evaluation(
         evaluate_contigs(dataset, outdir, model, split, threads, device), "contigs", model, split, record
+    )
+
+
+@evaluate.command("long-reads")
+def evaluate_long_reads(
+    dataset: Dataset,
+    outdir: Outdir,
+    model: Model = DEFAULT,
+    split: Split = Split.TEST,
+    record: Record = False,
+    threads: Threads = DEFAULT_THREADS,
+) -> None:
+    """Measure breakpoints and the score on assemblies of long reads."""
+    from asmaudit.training.evaluate_long import evaluate_long_reads
+
+    _finish_evaluation(
+        evaluate_long_reads(dataset, outdir, model, split, threads), "contigs", model, f"long_read_{split}", record
     )
 
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from asmaudit.evidence.scan import WINDOW
+from asmaudit.evidence.seen import WINDOW
 from asmaudit.evidence.store import MOST_DEPTH, Evidence, Windows, longest_units
 
 Features = dict[str, np.ndarray]
@@ -20,8 +20,12 @@ _CONTEXT_REACHES = {"next": (200, 700), "distant": (701, 2500)}
 _OF_BASES = ("variant", "outvoted", "gap", "gc", "tandem", "recurring", "jump_size")
 
 
-def _mirror(name: str) -> str:
+def mirror(name: str) -> str:
     return re.sub("left|right", lambda side: "right" if side[0] == "left" else "left", name)
+
+
+def as_matrix(features: Features, names: list[str]) -> np.ndarray:
+    return np.array([features[name] for name in names], np.float32).T
 
 
 def _context(windows: Windows) -> Features:
@@ -50,7 +54,7 @@ def _oriented(measures: Features, has_pairs: bool) -> Features:
     left, right = (sum(measures[track.format(side)] for track in tracks) for side in SIDES)
     is_turned = np.where(left == right, measures["to_left_end"] < measures["to_right_end"], left > right)
     return {
-        name: np.where(is_turned, measures[mirror], values) if (mirror := _mirror(name)) != name else values
+        name: np.where(is_turned, measures[twin], values) if (twin := mirror(name)) != name else values
         for name, values in measures.items()
     }
 
@@ -107,6 +111,7 @@ def window_features(windows: Windows, evidence: Evidence) -> Features:
     read_length, insert = longest_units(evidence.summary.libraries)
     context = _context(windows)
     measures = _oriented(windows.measures | to_ends | context, bool(insert))
+    del measures["long_spanning"]
     insert_spread = max((library.insert_spread for library in evidence.summary.libraries), default=0)
     units = dict.fromkeys(VIEWS, max(insert, read_length)) | {"read": read_length}
     depth = measures["depth.mean.wide"]
@@ -120,10 +125,11 @@ def window_features(windows: Windows, evidence: Evidence) -> Features:
             features[name] = values if name in context or name.startswith(_OF_BASES) else values / (depth + 1)
     for view in VIEWS:
         features |= _bridge_features(measures, view, units[view])
+    contig_depths = (evidence.depths - evidence.long_depths).to_numpy()[windows.contigs]
     features |= _contrasts(measures, insert_spread)
     features |= {
         "depth.mean.wide": np.minimum(depth, MOST_DEPTH),
-        "depth.against_contig": (depth + 1) / (np.minimum(evidence.depths.to_numpy()[windows.contigs], MOST_DEPTH) + 1),
+        "depth.against_contig": (depth + 1) / (np.minimum(contig_depths, MOST_DEPTH) + 1),
         "contig_variants": (contigs["variant_bases"] / (contigs["assessed_bases"] + 1000)).to_numpy(),
         "to_end": np.minimum(features["to_left_end"], features["to_right_end"]),
         "read_length": np.full(len(depth), read_length),

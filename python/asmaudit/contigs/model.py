@@ -10,35 +10,26 @@ import numpy as np
 import pandas as pd
 from safetensors.numpy import load_file, save_file
 
-from asmaudit.contigs.features import Features, window_features
+from asmaudit.contigs.features import as_matrix, window_features
+from asmaudit.contigs.long_model import false_circles, long_peaks
+from asmaudit.contigs.peaks import SAME_EVENT, local_peaks
 from asmaudit.contigs.perceptron import Weights, logits, standardised
+from asmaudit.errors import AuditError
 from asmaudit.evidence.store import Evidence, Windows, longest_units
 from asmaudit.models import DEFAULT, open_model
 from asmaudit.parallel import ordered_map
 
 TREES = "{layout}.{role}.txt.gz"
 PERCEPTRON = "{layout}.perceptron.safetensors"
+LONG_TREES = "long.finder.txt.gz"
 CALIBRATION = "calibration.json"
 PAIRED, SINGLE_END = LAYOUTS = ("paired", "single-end")
 ROLES = ("finder", "locator", "classifier")
 KINDS = ("misjoin", "relocation", "inversion")
-# Candidates this close are taken for one event: its stray mates reach about so far.
-SAME_EVENT = 400
 # Most windows get a margin under this from the network, and are not shown to the trees.
 PLAINLY_SOUND = -6.0
-
-
-def local_peaks(scored: pd.DataFrame) -> pd.DataFrame:
-    """The rows, sorted by `contig` and `position`, that no row within SAME_EVENT beats on `margin`."""
-    contig, position, margin = (scored[column].to_numpy() for column in ("contig", "position", "margin"))
-    beaten = np.zeros(len(scored), bool)
-    for step in range(1, len(scored)):
-        close = (contig[step:] == contig[:-step]) & (position[step:] - position[:-step] <= SAME_EVENT)
-        if not close.any():
-            break
-        beaten[step:] |= close & (margin[:-step] >= margin[step:])
-        beaten[:-step] |= close & (margin[:-step] < margin[step:])
-    return scored[~beaten]
+# So many long reads that pass a place settle what short reads could not.
+VOUCHING_READS = 4
 
 
 def _located(peaks: pd.DataFrame, scored: pd.DataFrame) -> np.ndarray:
@@ -57,10 +48,6 @@ def _located(peaks: pd.DataFrame, scored: pd.DataFrame) -> np.ndarray:
 
 def read_layout(evidence: Evidence) -> str:
     return PAIRED if longest_units(evidence.summary.libraries)[1] else SINGLE_END
-
-
-def as_matrix(features: Features, names: list[str]) -> np.ndarray:
-    return np.array([features[name] for name in names], np.float32).T
 
 
 @dataclass(frozen=True)
@@ -87,7 +74,11 @@ class Scorer:
             margin[is_open] = (margin[is_open] + margins(self.finder, rows)) / 2
             nearness[is_open], kind[is_open] = margins(self.locator, rows), margins(self.classifier, rows).argmax(1)
             nearness += margin / 2
-        places = {"contig": windows.contigs, "position": windows.positions}
+        places = {
+            "contig": windows.contigs,
+            "position": windows.positions,
+            "long_spanning": windows.measures["long_spanning"],
+        }
         return pd.DataFrame(places | {"margin": margin, "nearness": nearness, "kind": kind})
 
     def importance(self, evidence: Evidence, count: int) -> pd.Series:
@@ -101,7 +92,9 @@ class Scorer:
 
     def peaks(self, evidence: Evidence, threads: int) -> pd.DataFrame:
         """Possible breakpoints: `contig` (its row number), `position`, `kind`, `margin` and `probability`."""
-        nothing = pd.DataFrame({"contig": 0, "position": 0, "margin": 0.0, "nearness": 0.0, "kind": 0}, index=[])
+        nothing = pd.DataFrame(
+            {"contig": 0, "position": 0, "margin": 0.0, "nearness": 0.0, "kind": 0, "long_spanning": 0.0}, index=[]
+        )
         batches = ordered_map(lambda windows: self._score(windows, evidence), evidence.windows(), threads)
         scored = pd.concat([nothing, *batches], ignore_index=True)
         peaks = local_peaks(scored)
@@ -118,30 +111,46 @@ class ContigModel:
     """A scorer for each of LAYOUTS. One shared by both makes less of the mates, and so does worse on paired reads."""
 
     scorers: dict[str, Scorer]
+    long_trees: lightgbm.Booster | None = None
 
     def peaks(self, evidence: Evidence, threads: int) -> pd.DataFrame:
-        return self.scorers[read_layout(evidence)].peaks(evidence, threads)
+        """With both kinds of read, short reads' peaks stand only where too few long reads pass."""
+        peaks = self.scorers[read_layout(evidence)].peaks(evidence, threads)
+        if not evidence.summary.has_long_reads:
+            return peaks
+        if self.long_trees is None:
+            raise AuditError("this contig model was trained on no long reads: use the default one")
+        short, long = peaks[peaks["long_spanning"] < VOUCHING_READS], long_peaks(self.long_trees, evidence)
+        # Long reads see an event whole, so where they call one, its place and kind are theirs.
+        long = long.assign(margin=long["probability"] + long["probability"].round())
+        both = pd.concat([short.assign(margin=short["probability"]), long])
+        both = local_peaks(both.sort_values(["contig", "position"], kind="stable"))
+        return pd.concat([false_circles(evidence), both]).sort_values(["contig", "position"], ignore_index=True)
 
     def save(self, folder: Path) -> None:
+        if self.long_trees:
+            _save_trees(self.long_trees, folder / LONG_TREES)
         calibration = {}
         for layout, scorer in self.scorers.items():
             save_file(scorer.perceptron, folder / PERCEPTRON.format(layout=layout))
             for role in ROLES:
-                text = getattr(scorer, role).model_to_string()
-                (folder / TREES.format(layout=layout, role=role)).write_bytes(gzip.compress(text.encode(), mtime=0))
+                _save_trees(getattr(scorer, role), folder / TREES.format(layout=layout, role=role))
             calibration[layout] = {"slope": scorer.slope, "intercept": scorer.intercept}
         (folder / CALIBRATION).write_text(json.dumps(calibration, indent=1))
 
 
+def _save_trees(trees: lightgbm.Booster, path: Path) -> None:
+    path.write_bytes(gzip.compress(trees.model_to_string().encode(), mtime=0))
+
+
+def _load_trees(path: Path) -> lightgbm.Booster:
+    return lightgbm.Booster(model_str=gzip.decompress(path.read_bytes()).decode())
+
+
 def load_contig_model(choice: str | Path = DEFAULT) -> ContigModel:
     folder = open_model("contigs", choice).folder
-
-    def trees(layout: str, role: str) -> lightgbm.Booster:
-        path = folder / TREES.format(layout=layout, role=role)
-        return lightgbm.Booster(model_str=gzip.decompress(path.read_bytes()).decode())
-
-    calibrations = json.loads((folder / CALIBRATION).read_text())
-    fields = {layout: {role: trees(layout, role) for role in ROLES} | calibrations[layout] for layout in LAYOUTS}
-    return ContigModel(
-        {layout: Scorer(load_file(folder / PERCEPTRON.format(layout=layout)), **fields[layout]) for layout in LAYOUTS}
-    )
+    scorers = {}
+    for layout, calibration in json.loads((folder / CALIBRATION).read_text()).items():
+        fields = {role: _load_trees(folder / TREES.format(layout=layout, role=role)) for role in ROLES} | calibration
+        scorers[layout] = Scorer(load_file(folder / PERCEPTRON.format(layout=layout)), **fields)
+    return ContigModel(scorers, _load_trees(folder / LONG_TREES) if (folder / LONG_TREES).exists() else None)

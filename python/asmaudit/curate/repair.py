@@ -10,8 +10,9 @@ import pandas as pd
 
 from asmaudit import outputs
 from asmaudit.errors import AuditError
+from asmaudit.files import refuse_overwriting
 from asmaudit.inputs.fasta import read_fasta, read_records, require_file, write_fasta
-from asmaudit.tables import read_bed, read_contigs, write_table
+from asmaudit.tables import FALSE_CIRCLE, read_bed, read_contigs, write_table
 
 log = logging.getLogger(__name__)
 
@@ -34,11 +35,14 @@ def _cuts(results: Path, contigs: pd.DataFrame, threshold: float) -> dict[str, l
     breakpoints = read_bed(results / outputs.BREAKPOINTS)
     if breakpoints.empty and contigs["flagged"].any():
         raise AuditError(f"{results}: has flagged contigs but no breakpoints, as ResMiCo finds none. Use --drop.")
-    inside = breakpoints["start"].between(1, breakpoints["contig"].map(contigs.set_index("contig")["length"]) - 1)
+    # A false circle needs no cut: its contig only loses the description that made the claim.
+    inside = (breakpoints["kind"] == FALSE_CIRCLE) | breakpoints["start"].between(
+        1, breakpoints["contig"].map(contigs.set_index("contig")["length"]) - 1
+    )
     if not inside.all():
         raise AuditError(f"{results / outputs.BREAKPOINTS}: line {inside.argmin() + 1} is not inside any contig")
     sure = breakpoints[breakpoints["score"] >= round(1000 * threshold)]
-    return {str(contig): sorted(set(starts)) for contig, starts in sure.groupby("contig")["start"]}
+    return {str(contig): sorted(set(starts) - {0}) for contig, starts in sure.groupby("contig")["start"]}
 
 
 def _pieces(contigs: pd.DataFrame, cuts: dict[str, list[int]], dropped: set[str]) -> pd.DataFrame:
@@ -77,8 +81,7 @@ def repair_assembly(
     By default, breakpoints are cut from CUT_PROBABILITY up; with `drop`, the flagged contigs are dropped.
     """
     assembly, audit, folder = Path(fasta), Path(results), Path(outdir)
-    if assembly.resolve() in ((folder / name).resolve() for name in (outputs.REPAIRED, outputs.DROPPED)):
-        raise AuditError(f"{assembly}: would be overwritten. Use another --outdir.")
+    refuse_overwriting([assembly], folder, [outputs.REPAIRED, outputs.DROPPED])
     contigs = read_contigs(audit)
     _check_assembly(assembly, contigs, audit)
     if drop:

@@ -33,7 +33,7 @@ class Consensus(NamedTuple):
 
 
 @kernel
-def _cover(differences: np.ndarray, start: int, end: int) -> None:
+def cover(differences: np.ndarray, start: int, end: int) -> None:
     start, end = max(start, 0), min(end, len(differences) - 1)
     if start < end:
         differences[start] += 1
@@ -58,17 +58,17 @@ def call_bases(reads: np.ndarray, edits: Edits, size: int) -> Consensus:
     total = 0
     for read in reads:
         start = read.start
-        _cover(depth, start, read.end)
+        cover(depth, start, read.end)
         for edit in range(read.first_edit, read.last_edit):
             position, kind = edits[edit, 0], edits[edit, 2]
             if kind == LARGE_INDEL:
-                _cover(spanning, start + SPAN_REACH, position - SPAN_REACH)
+                cover(spanning, start + SPAN_REACH, position - SPAN_REACH)
                 start = position + edits[edit, 1]
             elif 0 <= position < size:
                 alleles[position, kind] += 1
                 counted[total] = edit
                 total += 1
-        _cover(spanning, start + SPAN_REACH, read.end - SPAN_REACH)
+        cover(spanning, start + SPAN_REACH, read.end - SPAN_REACH)
     deep = spanned = 0
     for position in range(size):
         deep, spanned = deep + depth[position], spanned + spanning[position]

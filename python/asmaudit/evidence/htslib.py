@@ -54,6 +54,7 @@ _BAM1 = np.dtype(
     align=True,
 )
 _EDIT_DISTANCE_TAG, _SCORE_TAG = np.frombuffer(b"NM", np.uint8), np.frombuffer(b"AS", np.uint8)
+_SPLIT_TAG = np.frombuffer(b"SA", np.uint8)
 
 _library = ctypes.CDLL(libchtslib.__file__)
 _POINTER, _INT, _LONG, _TEXT = ctypes.c_void_p, ctypes.c_int, ctypes.c_int64, ctypes.c_char_p
@@ -214,3 +215,23 @@ def edit_distance(query: Query) -> int:
 @kernel
 def alignment_score(query: Query, absent: int) -> int:
     return _integer_tag(query, _SCORE_TAG, absent)
+
+
+@kernel
+def other_alignments(query: Query) -> Any:
+    """The bytes of the record's SA tag, which follow its type's letter. Empty if it has no such tag."""
+    tag = _find_tag(query[2], np.intp(_SPLIT_TAG.ctypes.data))
+    size = 0
+    if tag and _array_at(tag, 1, np.uint8)[0] == ord("Z"):
+        while _array_at(tag + 1 + size, 1, np.uint8)[0]:
+            size += 1
+    return _array_at(tag + 1, size, np.uint8)
+
+
+@kernel
+def alignment_end(query: Query) -> int:
+    end = current(query).pos
+    for entry in payload(query)[0]:
+        if entry & 15 in (MATCH, DELETION, SKIP, EQUAL, DIFFERENT):
+            end += entry >> 4
+    return end

@@ -4,14 +4,20 @@ import logging
 
 import numpy as np
 
+from asmaudit.errors import AuditError
 from asmaudit.evidence import htslib
 from asmaudit.evidence.store import Library
 from asmaudit.inputs.assembly import Assembly
+from asmaudit.inputs.reads import LONGEST_READS, SHORTEST_LONG_READS
 from asmaudit.jit import kernel
 
 log = logging.getLogger(__name__)
 
 SAMPLE_READS = 50_000
+SAMPLE_LONG_READS = 500
+MOST_LONG_AMONG_SHORT = 0.002
+# Of long reads that have no NM tag.
+USUAL_ERRORS = 0.05
 SAMPLE_REGION = 20_000
 FEWEST_PAIRS = 50
 LONGEST_INSERT = 1500
@@ -50,6 +56,32 @@ def _sample(query: htslib.Query, lengths: np.ndarray, inserts: np.ndarray) -> in
     return reads
 
 
+@kernel
+def _sample_long(query: htslib.Query, start: int, end: int) -> tuple[int, int, int]:
+    """The bases that lie from `start` to `end`. Then the edits, by the NM tag, in how many aligned bases."""
+    inside = edits = aligned = 0
+    while htslib.advance(query):
+        record = htslib.current(query)
+        if not record.flag & (htslib.IGNORED | htslib.UNMAPPED):
+            past = htslib.alignment_end(query)
+            inside += min(past, end) - max(record.pos, start)
+            distance = htslib.edit_distance(query)
+            if distance >= 0:
+                edits, aligned = edits + distance, aligned + past - record.pos
+    return inside, edits, aligned
+
+
+def _long_library(reader: htslib.Reader, assembly: Assembly, regions: list[tuple[int, int]], length: int) -> Library:
+    sums, bases = np.zeros(3), 0
+    for contig, start in regions:
+        end = min(start + SAMPLE_REGION, int(assembly.lengths[contig]))
+        with reader.query(reader.alignments.reference_ids[contig], start, end) as query:
+            sums += _sample_long(query, start, end)
+        bases += end - start
+    error_rate = sums[1] / sums[2] if sums[2] else USUAL_ERRORS
+    return Library(length, 0, 0, 0, round(float(error_rate), 4), round(float(sums[0] / bases), 1))
+
+
 def _quantile(histogram: np.ndarray, share: float) -> int:
     return int(np.searchsorted(np.cumsum(histogram), share * histogram.sum()))
 
@@ -63,12 +95,20 @@ def estimate_library(reader: htslib.Reader, assembly: Assembly) -> Library:
         for contig in np.lexsort((np.array(assembly.names), -assembly.lengths))
         for start in range(0, assembly.lengths[contig], SAMPLE_REGION)
     )
+    sampled = []
     for contig, start in regions:
+        sampled.append((contig, start))
         with reader.query(reader.alignments.reference_ids[contig], start, start + SAMPLE_REGION) as query:
             reads += _sample(query, lengths, inserts)
-        if reads >= SAMPLE_READS:
+        if reads >= SAMPLE_READS or (reads >= SAMPLE_LONG_READS and 2 * lengths[:SHORTEST_LONG_READS].sum() < reads):
             break
     read_length = _quantile(lengths, 0.5)
+    if read_length >= SHORTEST_LONG_READS:
+        return _long_library(reader, assembly, sampled, read_length)
+    if read_length <= LONGEST_READS and lengths[SHORTEST_LONG_READS:].sum() > MOST_LONG_AMONG_SHORT * reads:
+        raise AuditError(
+            f"{reader.alignments.source}: holds both short and long reads. Give each kind as a file of its own."
+        )
     usable = inserts[:-1]
     if usable.sum() < max(FEWEST_PAIRS, inserts[-1]):
         return Library(read_length, 0, 0, 0)

@@ -6,7 +6,8 @@ Counting unmapped reads would not do: in a metagenome most come from organisms t
 import numpy as np
 
 from asmaudit.evidence import htslib
-from asmaudit.evidence.kmers import NO_KMER, hash_kmers
+from asmaudit.evidence.kmers import NO_KMER, K, hash_kmers
+from asmaudit.evidence.store import Library
 from asmaudit.jit import kernel
 
 # A multiple of the sampling of the assembly's own k-mers, against which these are struck out.
@@ -15,6 +16,7 @@ MOST_KMERS = 2_000_000
 BATCH = 500_000
 # At 5x, reads of 150 bases hold a 31-mer four times.
 SOLID_COUNT = 4
+NOISY, LEAST_CHANCE = 0.01, 0.2
 
 
 @kernel
@@ -43,7 +45,9 @@ def _sample_reads(query: htslib.Query, limit: np.uint64) -> tuple[np.ndarray, in
 class StrayKmers:
     """Counts of the k-mers whose hash is under a limit, which halves whenever they grow too many."""
 
-    def __init__(self) -> None:
+    def __init__(self, libraries: list[Library]) -> None:
+        """Long reads' k-mers count only where there are no short reads."""
+        self.long_libraries = libraries if all(library.is_long for library in libraries) else []
         self.sampling = FIRST_SAMPLING
         self.hashes = np.empty(0, np.uint64)
         self.counts = np.empty(0, np.int64)
@@ -54,15 +58,17 @@ class StrayKmers:
     def limit(self) -> np.uint64:
         return NO_KMER // np.uint64(self.sampling)
 
-    def add_reads(self, reader: htslib.Reader) -> None:
+    def add_reads(self, reader: htslib.Reader, library: Library) -> None:
         """Take in the unplaced reads, and those on contigs that were dropped from the FASTA after mapping."""
         pending: list[np.ndarray] = []
-        pending_size = 0
+        pending_size, is_counted = 0, bool(self.long_libraries) or not library.is_long
         for reference_id in [*reader.alignments.dropped_ids, htslib.UNPLACED]:
             with reader.query(reference_id) as query:
                 has_more = True
                 while has_more:
-                    sampled, reads, unmapped, has_more = _sample_reads(query, self.limit)
+                    sampled, reads, unmapped, has_more = _sample_reads(
+                        query, self.limit if is_counted else np.uint64(0)
+                    )
                     self.reads += reads
                     self.unmapped_reads += unmapped
                     pending.append(sampled.copy())
@@ -87,7 +93,12 @@ class StrayKmers:
             _strike_out(self.hashes, self.counts, held)
 
     def missing_bases(self) -> int:
-        return int((self.counts >= SOLID_COUNT).sum()) * self.sampling
+        if all(library.error_rate < NOISY for library in self.long_libraries):
+            return int((self.counts >= SOLID_COUNT).sum()) * self.sampling
+        # Few of a noisy read's k-mers are right. Those seen twice are scaled up by the chance of that.
+        usual = sum(library.depth * (1 - library.error_rate) ** K for library in self.long_libraries)
+        chance = max(1 - np.exp(-usual) * (1 + usual), LEAST_CHANCE)
+        return round(int((self.counts >= 2).sum()) * self.sampling / float(chance))
 
 
 @kernel

@@ -46,7 +46,7 @@ def recurring_kmers(assembly: Assembly, show: Callable[[np.ndarray], None], thre
 
     kmers = np.concatenate(list(ordered_map(sample, range(0, offsets[-1], BLOCK), threads)))
     kmers.sort()
-    return _table_of(kmers[1:][kmers[1:] == kmers[:-1]])
+    return _table_of(np.unique(kmers[1:][kmers[1:] == kmers[:-1]]))
 
 
 @kernel

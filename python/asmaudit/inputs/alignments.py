@@ -1,6 +1,7 @@
 """Checking alignment files against their assembly, and bringing them to one form: sorted, indexed BAM."""
 
 import logging
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from asmaudit.inputs.fasta import read_fasta, require_file, write_fasta
 
 log = logging.getLogger(__name__)
 
+KNOWN_MAPPERS = r"\tID:(minimap2|bowtie2|bwa|smalt)"
 REMAP_HINT = "It was made against another assembly: map the reads to this one."
 
 
@@ -92,6 +94,9 @@ def prepare_alignments(path: Path, assembly: Assembly, work: Path, threads: int)
         references = {name: number for number, name in enumerate(handle.references)}
         is_ready = handle.is_bam and "SO:coordinate" in str(handle.header).partition("\n")[0]
         is_cram, lengths = handle.is_cram, np.array(handle.lengths)
+        programs = re.findall(r"^@PG\t.*", str(handle.header), re.MULTILINE)
+    if programs and not re.search(KNOWN_MAPPERS, "".join(programs), re.IGNORECASE):
+        log.warning("%s: the models were measured with minimap2, Bowtie2 and BWA, and its header names none", path)
     work.mkdir()
     bam = path.absolute()
     index = existing_index(bam) if is_ready else None

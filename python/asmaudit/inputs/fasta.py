@@ -51,7 +51,12 @@ def read_records(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def read_fasta(path: Path) -> Iterator[tuple[str, str]]:
-    """Yield (name, upper-case sequence) from plain or compressed FASTA, refusing what would give wrong numbers."""
+    """Yield (name, upper-case sequence)."""
+    return ((header.split()[0], sequence) for header, sequence in read_checked(path))
+
+
+def read_checked(path: Path) -> Iterator[tuple[str, str]]:
+    """Yield (header, upper-case sequence) from plain or compressed FASTA, refusing what would give wrong numbers."""
     seen: set[str] = set()
     bases = 0
     for header, sequence in read_records(path):
@@ -67,7 +72,7 @@ def read_fasta(path: Path) -> Iterator[tuple[str, str]]:
             hint = "; this looks like protein" if letter in "EFILPQ" else ""
             raise FastaError(path, f"has {letter!r} in contig '{name}', which is not a DNA base{hint}")
         bases += len(sequence)
-        yield name, sequence
+        yield header, sequence
     if not bases:
         raise FastaError(path, "is empty: it holds no sequence")
 

@@ -1,6 +1,5 @@
 """A sample sheet from the results of nf-core/mag (5.5, and the file names of 2.5) and the read sheet that it ran on."""
 
-import logging
 import re
 from collections.abc import Iterator
 from os import PathLike
@@ -13,11 +12,22 @@ from asmaudit.files import atomic
 from asmaudit.inputs.bins import fasta_stem, is_fasta_name
 from asmaudit.inputs.fasta import require_file
 
-log = logging.getLogger(__name__)
-
-COLUMNS = ["sample", "assembly", "fastq_1", "fastq_2", "bam", "coverage_bam", "bins", "binner", "compare"]
-SHORT_READ_ASSEMBLERS = ("MEGAHIT", "SPAdes", "SPAdesHybrid")
-ASSEMBLERS = (*SHORT_READ_ASSEMBLERS, "FLYE", "METAMDBG")
+COLUMNS = [
+    "sample",
+    "assembly",
+    "fastq_1",
+    "fastq_2",
+    "long_reads",
+    "long_reads_platform",
+    "bam",
+    "coverage_bam",
+    "bins",
+    "binner",
+    "compare",
+]
+HYBRID_ASSEMBLER, LONG_READ_ASSEMBLERS = "SPAdesHybrid", ("FLYE", "METAMDBG")
+ASSEMBLERS = ("MEGAHIT", "SPAdes", HYBRID_ASSEMBLER, *LONG_READ_ASSEMBLERS)
+_LONG_READS = ["long_reads", "long_reads_platform"]
 # In the order in which mag would have binned them.
 _ASSEMBLY_ENDINGS = [
     "_pypolca.fasta",
@@ -40,7 +50,10 @@ def _read_sheet(path: Path) -> pd.DataFrame:
         raise AuditError(f"{path}: is not a CSV file ({error})") from error
     if missing := [column for column in ("sample", "group") if column not in sheet]:
         raise AuditError(f"{path}: has no '{missing[0]}' column, so it is not the --input of nf-core/mag")
-    sheet = sheet.reindex(columns=["sample", "group", "short_reads_1", "short_reads_2"], fill_value="").map(str.strip)
+    sheet = sheet.reindex(
+        columns=["sample", "group", "short_reads_1", "short_reads_2", "long_reads", "long_reads_platform"],
+        fill_value="",
+    ).map(str.strip)
 
     def located(cell: str) -> str:
         """mag takes a relative path from the folder that it was started in, most often the sheet's."""
@@ -48,7 +61,11 @@ def _read_sheet(path: Path) -> pd.DataFrame:
             return cell
         return str(Path(cell).absolute() if Path(cell).exists() else path.parent.absolute() / cell)
 
-    return sheet.assign(fastq_1=sheet["short_reads_1"].map(located), fastq_2=sheet["short_reads_2"].map(located))
+    return sheet.assign(
+        fastq_1=sheet["short_reads_1"].map(located),
+        fastq_2=sheet["short_reads_2"].map(located),
+        long_reads=sheet["long_reads"].map(located),
+    )
 
 
 def _find_bins(results: Path, ids: list[str]) -> dict[tuple[str, str], list[Row]]:
@@ -65,15 +82,18 @@ def _find_bins(results: Path, ids: list[str]) -> dict[tuple[str, str], list[Row]
 
 
 def _read_rows(qc: Path, name: str, own: pd.DataFrame, samples: list[str]) -> Iterator[Row]:
-    """A BAM for each sample that built the assembly, or else its reads, and the other samples' BAMs for depth."""
+    """A BAM for each sample that built the assembly, or else its reads, and the other samples' BAMs for depth.
+
+    mag maps long reads only to long-read assemblies, so those of a hybrid one are always mapped again.
+    """
+    assembler = name.partition("-")[0]
+    mapped = _LONG_READS if assembler in LONG_READ_ASSEMBLERS else ["fastq_1", "fastq_2"]
     for sample in samples:
-        bam, runs = qc / f"{name}-{sample}.bam", own[(own["sample"] == sample) & (own["fastq_1"] != "")]
+        bam, runs = qc / f"{name}-{sample}.bam", own[own["sample"] == sample]
         if bam.is_file():
             yield {"bam" if len(runs) else "coverage_bam": str(bam)}
-        else:
-            yield from (
-                {"fastq_1": first, "fastq_2": second} for first, second in runs[["fastq_1", "fastq_2"]].to_numpy()
-            )
+        for columns in [mapped] * (not bam.is_file()) + [_LONG_READS] * (assembler == HYBRID_ASSEMBLER):
+            yield from (dict(zip(columns, cells, strict=True)) for cells in runs[columns].to_numpy() if cells[0])
 
 
 def import_mag(results: str | PathLike[str], reads: str | PathLike[str], output: str | PathLike[str]) -> pd.DataFrame:
@@ -89,15 +109,9 @@ def import_mag(results: str | PathLike[str], reads: str | PathLike[str], output:
         for source, own in sources.items():
             name, parts = f"{assembler}-{source}", bins.get((assembler.upper(), source), [])
             if assembly := next((files[name + end] for end in _ASSEMBLY_ENDINGS if name + end in files), None):
-                first, qc = (
-                    {"assembly": str(assembly), "compare": source},
-                    folder / "Assembly" / assembler / "QC" / source,
-                )
-                if assembler in SHORT_READ_ASSEMBLERS:
-                    parts = [first, *_read_rows(qc, name, own, list(sheet["sample"].unique())), *parts]
-                else:
-                    log.warning("%s was built from long reads, which are not supported: it gets no reads", name)
-                    parts = [first, *parts]
+                qc = folder / "Assembly" / assembler / "QC" / source
+                read_rows = _read_rows(qc, name, own, list(sheet["sample"].unique()))
+                parts = [{"assembly": str(assembly), "compare": source}, *read_rows, *parts]
             rows += [{"sample": name, **part} for part in parts]
     if not rows:
         raise AuditError(f"{results}: holds no assembly or bin of the samples in {reads}. Give mag's --outdir.")

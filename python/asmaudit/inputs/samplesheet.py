@@ -15,9 +15,8 @@ from asmaudit.inputs.bins import bins_in
 from asmaudit.inputs.fasta import require_file
 from asmaudit.inputs.sample import Sample, find_faults, noting
 
-FILE_COLUMNS = ("assembly", "fastq_1", "fastq_2", "bam", "coverage_bam", "bins")
-UNSUPPORTED_COLUMNS = ("long_reads",)
-COLUMNS = ("sample", *FILE_COLUMNS, *UNSUPPORTED_COLUMNS, "binner", "compare")
+FILE_COLUMNS = ("assembly", "fastq_1", "fastq_2", "long_reads", "bam", "coverage_bam", "bins")
+COLUMNS = ("sample", *FILE_COLUMNS, "long_reads_platform", "binner", "compare")
 # Other pipelines' names for our inputs. Passing over such a column would silently leave the input out.
 _OTHER_NAMES = {
     **dict.fromkeys(["fasta", "contigs", "scaffolds"], "assembly"),
@@ -105,9 +104,8 @@ def _row_faults(row: Row) -> list[str]:
         f"'{name}' cannot name a folder of results": name.lower() in _RESERVED or "/" in name,
         "the sample name is too long to go into file names": len(sample_id(name)) > LONGEST_ID,
         "a value holds a tab or a line break": any(re.search(r"[\x00-\x1f]", cell) for cell in cells.values()),
-        "names no input": not any(cells[column] for column in FILE_COLUMNS + UNSUPPORTED_COLUMNS),
+        "names no input": not any(cells[column] for column in FILE_COLUMNS),
         "has fastq_2 but no fastq_1": cells["fastq_2"] and not cells["fastq_1"],
-        **{f"{column} is not supported yet: leave it empty": cells[column] for column in UNSUPPORTED_COLUMNS},
     }
     return [f"line {row.line}: {fault}" for fault, applies in checks.items() if applies]
 
@@ -134,6 +132,7 @@ def _gather(name: str, rows: list[Row], locate: Locate, faults: list[str]) -> Sa
         runs=[[locate(mate) for mate in run if mate] for run in distinct("fastq_1", "fastq_2") if run not in mapped],
         bams=[locate(value) for (value,) in distinct("bam")],
         coverage_bams=[locate(value) for (value,) in distinct("coverage_bam")],
+        long_runs={locate(value): platform for value, platform in distinct("long_reads", "long_reads_platform")},
     )
     for value, binner in distinct("bins", "binner"):
         with noting(faults):

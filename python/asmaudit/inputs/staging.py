@@ -9,13 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypedDict
 
+from asmaudit import outputs
 from asmaudit.errors import AuditError
 from asmaudit.inputs.bins import check_bins
-from asmaudit.inputs.sample import Sample
 from asmaudit.inputs.samplesheet import FILE_COLUMNS, check_sheet, read_rows, sample_id
-
-# Nextflow writes paths into its own shell scripts with these characters unescaped.
-_UNSTAGEABLE = re.compile(r"[$*?{}\[\]]")
 
 
 class Place(TypedDict):
@@ -68,29 +65,11 @@ class Mirror:
         return self._link_pattern.sub(lambda match: self._uris[int(match[1])].rpartition("/")[0] + "/", str(text))
 
 
-def _files(sample: Sample) -> list[Path]:
-    mates = [path for run in sample.runs for path in run]
-    return [
-        *filter(None, [sample.assembly]),
-        *mates,
-        *sample.bams,
-        *sample.coverage_bams,
-        *(found.path for found in sample.bins),
-    ]
-
-
 def plan_run(sheet: Path, inventory: Inventory, work: Path) -> dict[str, Any]:
     """The `faults` and the `samples`, in plain types for JSON. `work` is an empty folder."""
     mirror = Mirror(inventory, work)
     samples, faults = check_sheet(sheet, mirror.locate)
-    unstageable = {uri for sample in samples for uri in map(mirror.reveal, _files(sample)) if _UNSTAGEABLE.search(uri)}
     faults = [mirror.reveal(fault) for fault in faults]
-    if unstageable:
-        faults = [fault for fault in faults if not any(f"{uri}: no such file" in fault for uri in unstageable)]
-        faults += [
-            f"{uri}: Nextflow cannot stage a path that holds any of $*?{{}}[]. Rename it, or use 'asmaudit run'."
-            for uri in sorted(unstageable)
-        ]
     plans = [
         {
             "id": sample_id(sample.name),
@@ -98,13 +77,23 @@ def plan_run(sheet: Path, inventory: Inventory, work: Path) -> dict[str, Any]:
             "compare": sample.compare,
             "assembly": sample.assembly and mirror.reveal(sample.assembly),
             "runs": [list(map(mirror.reveal, run)) for run in sample.runs],
+            "long_runs": [[mirror.reveal(path), platform] for path, platform in sample.long_runs.items()],
             "bams": list(map(mirror.reveal, sample.bams)),
             "coverage_bams": list(map(mirror.reveal, sample.coverage_bams)),
-            "bins": [{**found._asdict(), "path": mirror.reveal(found.path)} for found in check_bins(sample.bins)]
+            "bins": [
+                {**found._asdict(), "path": mirror.reveal(found.path), "name": found.path.name}
+                for found in check_bins(sample.bins)
+            ]
             if not faults
             else [],
             "bases": sample.bases,
+            "results": sample.results,
         }
         for sample in samples
     ]
-    return {"faults": faults, "samples": plans}
+    return {
+        "faults": faults,
+        "samples": plans,
+        "result_names": outputs.SAMPLE_RESULTS,
+        "evaldna_results": outputs.EVALDNA_RESULTS,
+    }

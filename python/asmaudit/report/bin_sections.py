@@ -37,7 +37,7 @@ def _bin_table(bins: pd.DataFrame) -> Section:
     shown = shown.assign(**ranges, rrnas=name_reasons(is_whole).str.replace(",", ""))
     columns = (
         "tier completeness completeness_range contamination contamination_range rrnas trnas foreign_contigs "
-        "flagged_contigs depth variants_per_kb length contigs n50"
+        "flagged_contigs depth variants_per_kb length contigs n50 caution"
     )
     return table_section("bins", "Bins", about, "Bin", shown, columns + " status" * (len(judged) < len(shown)))
 

@@ -63,5 +63,6 @@ HEADERS = {
     "contamination": _percentage("Contamination %", "Other bases, as a share of that genome's length", "OrRd", 30),
     "contamination_range": _column("90% interval", "Of contamination"),
     "tier": _column("Tier", "MIMAG's. Near-complete is high but for the RNA genes."),
+    "caution": _column("Caution", "Why its completeness is less sure than the interval says"),
     "status": _column("Status", "ok, or why there is no figure"),
 }

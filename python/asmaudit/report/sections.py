@@ -91,7 +91,8 @@ def _pictures(worst: pd.DataFrame, samples: Sequence[SampleFiles]) -> Iterator[S
     if pictures:
         about = (
             "The surest breakpoints, at the dashed line. At a false join the spanning pairs dip, reads are clipped, "
-            "and mates stray to other places. The .bedgraph files hold the same tracks for IGV."
+            "and mates stray to other places. Long reads count as pairs. "
+            "The .bedgraph files hold the same tracks for IGV."
         )
         yield section("evidence", "Breakpoint evidence", about, "html", "".join(pictures))
 

@@ -38,14 +38,19 @@ def is_replicon(evidence: Evidence) -> np.ndarray:
     contigs, summary = evidence.contigs, evidence.summary
     lacks_little = (summary.missing_bases or 0) < LITTLE_MISSING
     is_sole = np.full(len(contigs), len(contigs) == 1 and lacks_little)
-    # Only pairs show where an end leads, and not if they were filtered to the proper ones.
-    if not (summary.libraries and summary.main_library.insert_median and contigs["improper_reads"].any()):
+    if summary.has_long_reads:
+        # Such a read is counted at both ends.
+        prefix, crossing = "long_", 2 * evidence.long_depths
+    elif summary.libraries and summary.main_library.insert_median and contigs["improper_reads"].any():
+        # The pairs that would cross an end that leads on, with neither mate lying over it.
+        library = summary.main_library
+        prefix, crossing = "", evidence.depths * (library.insert_median / library.read_length - 1)
+    else:
+        # Single short reads do not show where an end leads, nor do pairs that were filtered to the proper ones.
         return is_sole
-    library = summary.main_library
-    # The pairs that would cross an end that leads on, with neither mate lying over it.
-    crossing = evidence.depths * (library.insert_median / library.read_length - 1)
-    is_circle = contigs["circling_reads"] >= np.maximum(FEWEST_CIRCLING, 2 * contigs["linking_reads"])
-    onward = contigs["linking_reads"] + contigs["leaving_reads"] * (not lacks_little or summary.missing_bases is None)
+    circling, linking, leaving = (contigs[f"{prefix}{way}_reads"] for way in ("circling", "linking", "leaving"))
+    is_circle = circling >= np.maximum(FEWEST_CIRCLING, 2 * linking)
+    onward = linking + leaving * (summary.has_long_reads or not lacks_little or summary.missing_bases is None)
     is_dead_end = (crossing >= FEWEST_CROSSING) & (onward <= STRAY_SHARE * crossing)
     # In a draft, a contig may end merely because the reads do.
     is_finished = np.average(is_circle | is_dead_end, weights=contigs["length"]) >= FINISHED_SHARE

@@ -66,18 +66,9 @@ def _subset(case: Case) -> str:
     return "eukaryote" if (genomes["domain"] == "Eukaryota").all() else "isolate" if len(genomes) == 1 else "metagenome"
 
 
-def evaluate_score(
-    dataset: Path,
-    outdir: Path,
-    model: str | Path = DEFAULT,
-    contig_model: str | Path = DEFAULT,
-    split: str = "test",
-    threads: int = 1,
-) -> pd.DataFrame:
-    cases, loaded = read_cases(dataset, split, threads, SCORED_DESIGNS), load_score_model(model)
-    for question, choice in (("score", model), ("contigs", contig_model)):
-        refuse_seen_families(question, choice, genomes_of(cases), split)
-    predictions = pd.DataFrame(
+def predict_scores(cases: list[Case], model: str | Path, contig_model: str | Path, threads: int) -> pd.DataFrame:
+    loaded = load_score_model(model)
+    return pd.DataFrame(
         {
             "sample": case.recipe.name,
             "assembler": case.assembler,
@@ -90,4 +81,18 @@ def evaluate_score(
         }
         for case, observed, truth in scorable_cases(cases, load_contig_model(contig_model), threads)
     )
+
+
+def evaluate_score(
+    dataset: Path,
+    outdir: Path,
+    model: str | Path = DEFAULT,
+    contig_model: str | Path = DEFAULT,
+    split: str = "test",
+    threads: int = 1,
+) -> pd.DataFrame:
+    cases = read_cases(dataset, split, threads, SCORED_DESIGNS)
+    for question, choice in (("score", model), ("contigs", contig_model)):
+        refuse_seen_families(question, choice, genomes_of(cases), split)
+    predictions = predict_scores(cases, model, contig_model, threads)
     return write_evaluation(predictions, score_figures(predictions), outdir)

@@ -9,17 +9,16 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 
-from asmaudit.contigs.features import window_features
+from asmaudit.contigs.features import as_matrix, window_features
 from asmaudit.contigs.model import (
     KINDS,
     LAYOUTS,
-    SAME_EVENT,
     SINGLE_END,
     ContigModel,
     Scorer,
-    as_matrix,
     read_layout,
 )
+from asmaudit.contigs.peaks import SAME_EVENT
 from asmaudit.contigs.results import SHORTEST_CONTIG
 from asmaudit.errors import AuditError
 from asmaudit.evidence.store import Evidence, Library
@@ -206,4 +205,4 @@ def fit_contig_model(
     for layout in LAYOUTS:
         views = _views(train, layout), _views(validation, layout)
         scorers[layout] = _fit_scorer(*views, start.scorers[layout] if start else None, seed, threads)
-    return ContigModel(scorers)
+    return ContigModel(scorers, start.long_trees if start else None)

@@ -29,7 +29,7 @@ def _scored_references(case: Case) -> pd.DataFrame:
     depths = pd.Series(case.recipe.depths)
     together = depths.groupby(read_genomes(case.sample_folder)["species_cluster"]).transform("sum")
     genomes = references.index.str.rpartition(":").get_level_values(0)
-    return references.assign(weight=genomes.map((depths / together)[together >= SCORED_DEPTH])).dropna()
+    return references.assign(weight=genomes.map((depths / together)[together >= SCORED_DEPTH].to_dict())).dropna()
 
 
 def scorable_cases(cases: list[Case], contig_model: ContigModel, threads: int) -> list[Scorable]:

@@ -38,6 +38,25 @@ def _plant_one(codes: Codes, rng: np.random.Generator) -> Codes:
     return np.concatenate([rest[:target], join, piece, rest[target:]])
 
 
+def plant_repeats(strains: list[Codes], rng: np.random.Generator) -> list[Codes]:
+    """True sequences with long repeats added, as few slices have any of their own. Strains get them at other places."""
+    units = []
+    for _ in range(rng.integers(2, 5)):
+        size = int(_log_uniform(1000, 15_000, rng))
+        start = rng.integers(len(strains[0]) - size)
+        units += [strains[0][start : start + size]] * int(rng.integers(1, 4))
+    for number, codes in enumerate(strains):
+        for unit in units:
+            is_changed = rng.random(len(unit)) < rng.choice([0, 0.002, 0.01])
+            copy = np.where(is_changed, (unit + 1) % 4, unit).astype(np.uint8)
+            copies = np.tile(copy[: rng.integers(200, 1000)], rng.integers(3, 12)) if rng.random() < 0.2 else copy
+            codes = np.insert(
+                codes, rng.integers(len(codes)), copies if rng.random() < 0.5 else reverse_complement(copies)
+            )
+        strains[number] = codes
+    return strains
+
+
 def plant_errors(sequence: Codes, rng: np.random.Generator, *, misassemble: bool) -> list[Codes]:
     """Contigs from one true sequence: rearranged if asked, and at random cut up, thinned and mutated."""
     codes = sequence.copy()

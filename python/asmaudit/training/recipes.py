@@ -18,7 +18,9 @@ RECIPE = "recipe.json"
 CONTIG_DESIGNS = ("repeats", "planted", "isolate", "community", "shallow", "benchmark", "kmers")
 # Rival assemblies of slices of genomes. They serve the score alone, and MetaQUAST does not label them.
 RIVALS, MIXED_RIVALS = "rivals", "mixed-rivals"
-DESIGNS = (*CONTIG_DESIGNS, RIVALS, MIXED_RIVALS)
+# Slices again, with long repeats added, in long reads. Their breakpoints are where the score's blocks meet.
+LONG = "long"
+DESIGNS = (*CONTIG_DESIGNS, RIVALS, MIXED_RIVALS, LONG)
 PLANTED = "planted"
 # The others are too shallow or sequence only parts of their genomes, so they have no true score.
 SCORED_DESIGNS = (PLANTED, "isolate", "community", "benchmark", RIVALS, MIXED_RIVALS)
@@ -66,6 +68,7 @@ RIVAL_SETTINGS = (
     ("megahit.k27", "megahit.k21-49", "megahit.k41", "megahit-min-count-1.k33", "megahit.k61", "megahit.k29-57-85"),
     ("velvet.k17", "velvet.k21", "velvet.k25", "velvet.k31"),
 )
+LONG_PLATFORMS = ("nanopore", "hifi", "nanopore", "hifi", "pacbio-clr")
 RIVAL_SPADES = ("k21", "k33", "k17-33", "k55", "k21-55")
 
 
@@ -88,7 +91,7 @@ class Recipe:
 
     @property
     def is_sliced(self) -> bool:
-        return self.design in (PLANTED, RIVALS, MIXED_RIVALS)
+        return self.design in (PLANTED, RIVALS, MIXED_RIVALS, LONG)
 
     @property
     def digest(self) -> str:
@@ -130,8 +133,8 @@ def resequenced(recipe: Recipe, assembler: str) -> Recipe:
 def _benchmark_protocol(index: int) -> Protocol:
     """ResMiCo's own libraries, so that it is measured where it is at home. Half have a real library's flaws."""
     mean, sd = (350, 75) if index % 3 == 2 else (270, 50)
-    flaws = {"gc_bias": -1.0, "duplicates": 0.03, "chimeras": 0.005} if index % 4 in (1, 2) else {}
-    return Protocol(100 if index % 8 == 7 else 150, mean, sd, **flaws)
+    plain = Protocol(100 if index % 8 == 7 else 150, mean, sd)
+    return replace(plain, gc_bias=-1.0, duplicates=0.03, chimeras=0.005) if index % 4 in (1, 2) else plain
 
 
 def _draw_species(genomes: pd.DataFrame, count: int, rng: np.random.Generator) -> list[str]:
@@ -216,6 +219,16 @@ def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) 
         members = _draw_community(genomes, 3, index % 2, rng)
         depths = np.clip(rng.lognormal(np.log(10), 0.8, len(members)), 2, 40)
         assemblies = _rival_assemblies("metaspades", index, rng)
+    elif design == LONG:
+        members = _draw_community(genomes, 1 + index % 3 // 2, int(index % 3 > 0), rng)[:3]
+        # Only training has shallow genomes, so that the test speaks of 15x and more.
+        depths = np.exp(rng.uniform(np.log(7 if split == "train" else 16), np.log(35), len(members)))
+        platform = LONG_PLATFORMS[index % len(LONG_PLATFORMS)]
+        protocol = Protocol(round(rng.uniform(4000, 11_000)), 0, 0, chimeras=0.01, platform=platform)
+        # wtdbg2 costs as much as the rest together, so it has one turn in three.
+        settings = [f"miniasm.{platform}", f"{PLANTED}-1", f"{PLANTED}-2", (REJOINED, f"{PLANTED}-0")[index % 2]]
+        settings += [f"wtdbg.{platform}"] * (index // 3 % 3 == index % 3)
+        assemblies = {setting: [platform] for setting in settings}
     elif design == "isolate":
         members = _draw_species(genomes, 1, rng)
         depths = rng.uniform(8, 30, 1)

@@ -19,7 +19,10 @@ BATCH = 20_000
 
 @dataclass(frozen=True)
 class Protocol:
-    """`gc_bias` is the slope of log depth on GC fraction; `duplicates` and `chimeras` are shares of pairs."""
+    """`gc_bias` is the slope of log depth on GC fraction; `duplicates` and `chimeras` are shares of pairs.
+
+    Long reads name their `platform`.
+    """
 
     read_length: int
     insert_mean: float
@@ -27,6 +30,7 @@ class Protocol:
     gc_bias: float = 0.0
     duplicates: float = 0.0
     chimeras: float = 0.0
+    platform: str = ""
 
 
 @dataclass(frozen=True)

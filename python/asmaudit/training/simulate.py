@@ -20,9 +20,11 @@ from asmaudit.training.assemblers import assemble
 from asmaudit.training.corpus import Corpus
 from asmaudit.training.dataset import ASSEMBLY
 from asmaudit.training.labels import label_assembly
-from asmaudit.training.planting import plant_errors
+from asmaudit.training.long_sequencing import simulate_long_reads
+from asmaudit.training.planting import plant_errors, plant_repeats
 from asmaudit.training.recipes import (
     CONTIG_DESIGNS,
+    LONG,
     PLANTED,
     RECIPE,
     REJOINED,
@@ -44,6 +46,7 @@ GENOMES, READS = "genomes", "reads"
 # Slices of chromosomes are as long as gives about this many sequenced bases.
 SLICED_READ_BASES = 12_000_000
 SHORTEST_SLICE = 250_000
+LONG_READ_SLICE = 150_000
 
 
 def _matching_start(chromosome: Codes, other_strain: Codes) -> int:
@@ -60,6 +63,7 @@ def true_sequences(recipe: Recipe, corpus: Corpus) -> dict[str, list[Codes]]:
     rng = np.random.default_rng(recipe.seed)
     by_species: dict[str, Codes] = {}
     wanted = max(SHORTEST_SLICE, int(SLICED_READ_BASES / sum(recipe.depths.values())))
+    wanted = LONG_READ_SLICE if recipe.design == LONG else wanted
     for genome, sequences in genomes.items():
         chromosome, species = max(sequences, key=len), str(corpus.table.at[genome, "species_cluster"])
         if species in by_species:
@@ -68,6 +72,9 @@ def true_sequences(recipe: Recipe, corpus: Corpus) -> dict[str, list[Codes]]:
             start = int(rng.integers(max(len(chromosome) - wanted, 0) + 1))
         genomes[genome] = [chromosome[start : start + wanted]]
         by_species.setdefault(species, genomes[genome][0])
+    if recipe.design == LONG:
+        planted = plant_repeats([codes for [codes] in genomes.values()], rng)
+        return {genome: [codes] for genome, codes in zip(genomes, planted, strict=True)}
     return genomes
 
 
@@ -91,7 +98,7 @@ def _genomes(recipe: Recipe, folder: Path) -> dict[str, list[Codes]]:
 
 
 def _reads(folder: Path) -> list[Path]:
-    return [folder / READS / f"reads_{mate}.fq" for mate in (1, 2)]
+    return sorted((folder / READS).glob("reads_?.fq"))
 
 
 def _sequence(recipe: Recipe, genomes: dict[str, list[Codes]], folder: Path) -> list[Path]:
@@ -100,7 +107,9 @@ def _sequence(recipe: Recipe, genomes: dict[str, list[Codes]], folder: Path) -> 
         for genome, sequences in (repeat_regions(genomes) if recipe.is_cut_down else genomes).items()
         for codes in sequences
     ]
-    return simulate_reads(molecules, recipe.protocol, recipe.seed, folder)
+    return (simulate_long_reads if recipe.design == LONG else simulate_reads)(
+        molecules, recipe.protocol, recipe.seed, folder
+    )
 
 
 def sequence_sample(recipe: Recipe, corpus: Corpus, folder: Path) -> None:
@@ -146,7 +155,7 @@ def by_reference(genomes: dict[str, list[Codes]]) -> dict[str, Codes]:
 
 def label_sample(recipe: Recipe, folder: Path, assembler: str, threads: int) -> None:
     target = folder / assembler
-    if recipe.design in SCORED_DESIGNS and not (target / f"{BASES}.tsv").exists():
+    if recipe.design in (*SCORED_DESIGNS, LONG) and not (target / f"{BASES}.tsv").exists():
         compare_with_genomes(target / ASSEMBLY, by_reference(_genomes(recipe, folder)), target)
     if recipe.design in CONTIG_DESIGNS and not (target / "breakpoints.tsv").exists():
         label_assembly(target / ASSEMBLY, _genome_fastas(recipe, folder), target, threads)

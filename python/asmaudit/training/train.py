@@ -1,6 +1,7 @@
 """`asmaudit train`: each function fits one model and writes its folder, with the card and the genomes used."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,11 @@ from asmaudit.training.corpus import Corpus
 from asmaudit.training.dataset import Case, genomes_of, read_cases, sample_numbers
 from asmaudit.training.families import build_database
 from asmaudit.training.fit_contigs import fit_contig_model
+from asmaudit.training.fit_long import fit_long_trees
 from asmaudit.training.fit_score import fit_score_model, scorable_cases
 from asmaudit.training.gene_maps import GENE_MAPS, GeneMaps, choose_genomes, choose_mags, map_genes, read_gene_maps
 from asmaudit.training.proteomes import Proteomes
-from asmaudit.training.recipes import SCORED_DESIGNS
+from asmaudit.training.recipes import LONG, SCORED_DESIGNS
 from asmaudit.training.sealing import new_model, seal, with_genomes_of
 
 
@@ -56,6 +58,24 @@ def train_contigs(
         train, validation = (read_cases(dataset, split, threads) for split in ("train", "validation"))
         fit_contig_model(train, validation, start, seed, threads).save(folder)
         return _seal_contigs(folder, train + validation, start_from, f"--seed {seed}", {})
+
+
+def train_long_reads(
+    dataset: Path, outdir: Path, seed: int = 1, threads: int = 1, start_from: str | Path = DEFAULT
+) -> pd.DataFrame:
+    """Write a copy of the contig model `start_from`, with its trees for long reads fitted anew."""
+    stored = open_model("contigs", start_from)
+    with new_model(outdir) as folder:
+        train, validation = (read_cases(dataset, split, threads, [LONG]) for split in ("train", "validation"))
+        replace(load_contig_model(start_from), long_trees=fit_long_trees(train, validation, seed, threads)).save(folder)
+        genomes = with_genomes_of(stored.folder, genomes_of(train + validation))
+        long_reads = {
+            "command": f"asmaudit train long-reads --dataset DATASET --seed {seed} --outdir MODEL",
+            "samples": sample_numbers(train + validation),
+        }
+        kept = {key: value for key, value in stored.card.items() if key.endswith("_figures")}
+        command = stored.card["command"].removeprefix("asmaudit train contigs ").removesuffix(" --outdir MODEL")
+        return seal(folder, "contigs", genomes, command, stored.card["data"] | {"long_reads": long_reads}, **kept)
 
 
 def train_resmico(

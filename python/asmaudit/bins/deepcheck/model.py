@@ -74,6 +74,9 @@ class DeepCheckModel:
             measures.append(np.column_stack([middle + below, middle, middle + above]))
         return np.stack(measures, axis=1).clip(0, MOST[:, None])
 
+    def short_genes(self, one: Annotated, once: np.ndarray) -> tuple[int, int]:
+        return 0, 0
+
     def suspects(self, one: Annotated) -> pd.DataFrame:
         return pd.DataFrame()
 

@@ -22,15 +22,6 @@ class Inserts(NamedTuple):
 
 
 @kernel
-def alignment_end(query: htslib.Query) -> int:
-    end = htslib.current(query).pos
-    for entry in htslib.payload(query)[0]:
-        if entry & 15 in (htslib.MATCH, htslib.DELETION, htslib.SKIP, htslib.EQUAL, htslib.DIFFERENT):
-            end += entry >> 4
-    return end
-
-
-@kernel
 def is_orphan(record: htslib.Record) -> bool:
     return not record.flag & htslib.PAIRED or record.flag & htslib.MATE_UNMAPPED != 0 or record.mtid != record.tid
 
@@ -52,7 +43,12 @@ def _survey(query: htslib.Query, histogram: np.ndarray, wanted: int) -> tuple[in
             proper += record.flag & htslib.PROPER_PAIR != 0
         if wanted and not record.flag & (htslib.UNMAPPED | htslib.DUPLICATE) and 0 <= record.isize <= LONGEST_INSERT:
             wanted -= 1
-            if record.isize and not is_orphan(record) and is_inward(record) and record.mpos >= alignment_end(query):
+            if (
+                record.isize
+                and not is_orphan(record)
+                and is_inward(record)
+                and record.mpos >= htslib.alignment_end(query)
+            ):
                 histogram[record.isize // BIN] += 1
     return wanted, mapped, proper, bases
 
@@ -69,7 +65,7 @@ def survey_reads(reader: htslib.Reader, assembly: Assembly) -> tuple[pd.DataFram
         is_sampled = reference_id > reached or histogram.sum() < FEWEST_PAIRS
         reached = max(reached, reference_id)
         with reader.query(reference_id) as query:
-            left, *counts[contig] = _survey(query, histogram, wanted * is_sampled)
+            left, *counts[contig] = _survey(query, histogram, wanted if is_sampled else 0)
         wanted = left if is_sampled else wanted
     return pd.DataFrame(counts, assembly.names, ["mapped", "proper", "read_bases"]), _insert_limits(histogram)
 

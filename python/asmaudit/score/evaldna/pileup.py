@@ -8,7 +8,7 @@ import numpy as np
 from asmaudit.evidence import htslib
 from asmaudit.jit import kernel
 from asmaudit.score.evaldna.fcd import fcd_errors
-from asmaudit.score.evaldna.inserts import Inserts, alignment_end, is_inward, is_orphan
+from asmaudit.score.evaldna.inserts import Inserts, is_inward, is_orphan
 
 
 class Note(IntEnum):
@@ -91,7 +91,11 @@ def pile_up(query: htslib.Query, start: int, end: int, gaps: np.ndarray, inserts
         record, cigar = htslib.current(query), htslib.payload(query)[0]
         if record.flag & (htslib.UNMAPPED | htslib.DUPLICATE) or not len(cigar):
             continue
-        first, past, strand = record.pos - start, alignment_end(query) - start, int(record.flag & htslib.REVERSE != 0)
+        first, past, strand = (
+            record.pos - start,
+            htslib.alignment_end(query) - start,
+            int(record.flag & htslib.REVERSE != 0),
+        )
         if is_orphan(record):
             kind = _ORPHAN
         elif not is_inward(record):

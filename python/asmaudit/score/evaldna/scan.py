@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from asmaudit.evidence import htslib
-from asmaudit.evidence.scan import Window, window_batches
+from asmaudit.evidence.seen import Window, window_batches
 from asmaudit.inputs.assembly import Assembly
 from asmaudit.inputs.bases import UNKNOWN
 from asmaudit.parallel import ordered_map
