@@ -1,6 +1,7 @@
 // Lays a sample's files out as `asmaudit simulate` does, and adds the model's inputs.
 process COMPUTE_FEATURES {
     tag "${name}"
+    label 'makes_dataset'
     label 'process_low'
 
     input:

@@ -1,4 +1,5 @@
 process EVALUATE_BINS {
+    label 'makes_model'
     label 'process_medium'
     label 'process_gpu'
 

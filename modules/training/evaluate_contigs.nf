@@ -1,4 +1,5 @@
 process EVALUATE_CONTIGS {
+    label 'makes_model'
     label 'process_medium'
     label 'process_gpu'
 

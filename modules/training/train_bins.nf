@@ -1,6 +1,7 @@
 include { shellQuote } from '../shell'
 
 process TRAIN_BINS {
+    label 'makes_model'
     label 'process_high'
     label 'process_gpu'
 
