@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pysam
 from speed import measure_cost
 
 from asmaudit import outputs
@@ -31,7 +32,7 @@ PLANTED = 20
 
 def _ours(case: Case) -> pd.DataFrame:
     breakpoints = predict_contigs(case.evidence, load_contig_model(), 1).breakpoints.query("score >= 500")
-    return breakpoints.rename(columns={"start": "position"})
+    return breakpoints[["contig"]].assign(position=breakpoints["start"])
 
 
 def _by_rule(case: Case, fewest: int, share: float) -> pd.DataFrame:
@@ -77,6 +78,19 @@ def peers(dataset: Path, craq: Path | None = None) -> None:
         print(name, figures.pivot_table("value", "subset", "measure").to_string(), sep="\n", flush=True)
 
 
+def _agreeing_reads(bam: Path, position: int) -> str:
+    """Of the reads at a call, those that lie across it with no indel of 50 bp. This uses none of the model's code."""
+    start, end = position - FOUND_WITHIN, position + FOUND_WITHIN
+    with pysam.AlignmentFile(str(bam)) as alignments:
+        reads = list(alignments.fetch("chromosome", position - 50, position + 50))
+    agreeing = 0
+    for read in reads:
+        pairs = np.array([pair for pair in read.get_aligned_pairs(matches_only=True) if start <= pair[1] <= end])
+        is_across = read.reference_start <= start and read.reference_end >= end
+        agreeing += bool(is_across and np.diff(pairs, axis=0).max() < 50)
+    return f"{agreeing} of {len({read.query_name for read in reads})}"
+
+
 @app.command()
 def real(reference: Path, reads: Path, work: Path) -> None:
     """Calls on one finished chromosome, and on a copy whose pieces are shuffled to give 20 misjoins."""
@@ -102,7 +116,9 @@ def real(reference: Path, reads: Path, work: Path) -> None:
         is_near = np.abs(calls["start"].to_numpy()[:, None] - joins) <= FOUND_WITHIN
         found = f", {is_near.any(axis=0).sum()} of {PLANTED} misjoins found" if name == "planted" else ""
         print(f"{name}: {len(calls)} calls{found}; {judged:.1f} CPU s, after {mapped:.1f} for mapping")
-        print(calls[(name == "reference") | ~is_near.any(axis=1)].to_string(), flush=True)
+        others = calls[(name == "reference") | ~is_near.any(axis=1)]
+        agreeing = [_agreeing_reads(work / f"{name}.bam", position) for position in others["start"]]
+        print(others.assign(agreeing_reads=agreeing).to_string(), flush=True)
 
 
 if __name__ == "__main__":

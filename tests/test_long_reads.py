@@ -39,6 +39,14 @@ def long_reads(platform, folder):
     return simulate_long_reads(molecules(20), Protocol(4000, 0, 0, chimeras=0.01, platform=platform), 1, folder)
 
 
+def score_of_circles(contigs, folder):
+    write_fasta(((f"c{number}", bases) for number, bases in enumerate(contigs)), folder / "a.fa")
+    circles = [Molecule(encode(bases), 20, True) for bases in (CIRCLE, ONE, TWO)]
+    reads = simulate_long_reads(circles, Protocol(4000, 0, 0, platform="nanopore"), 1, folder)
+    map_reads(folder / "a.fa", reads, folder / "a.bam", "nanopore")
+    return audit_score(folder / "a.fa", folder / "a.bam", folder).iloc[0]
+
+
 def assert_all_found(results):
     calls = read_bed(results / "breakpoints.bed").query("score >= 500")
     assert calls[["contig", "kind"]].values.tolist() == [[contig, kind] for contig, _, kind in FAULTS]
@@ -83,11 +91,14 @@ def test_repair_cuts_misjoins_and_takes_back_a_false_circles_claim(audited, tmp_
 def test_the_true_sequences_score_in_full_and_base_errors_are_counted(tmp_path):
     changed = encode(ONE).copy()
     changed[500::500] = (changed[500::500] + 1) % 4
-    write_fasta([("a", CIRCLE), ("b", decode(changed)), ("c", TWO)], tmp_path / "a.fa")
-    map_reads(tmp_path / "a.fa", long_reads("nanopore", tmp_path), tmp_path / "a.bam", "nanopore")
-    row = audit_score(tmp_path / "a.fa", tmp_path / "a.bam", tmp_path).iloc[0]
+    row = score_of_circles([CIRCLE, decode(changed), TWO], tmp_path)
     assert row["score"] > 98
     assert row["qv"] == pytest.approx(30, abs=1)
+
+
+@pytest.mark.parametrize("parts", [[ONE[:31_000], ONE[23_000:] + ONE[:8000]], [ONE[:-1500]]])
+def test_overlapping_pieces_and_an_unclosed_circle_are_not_whole(parts, tmp_path):
+    assert score_of_circles([CIRCLE, *parts, TWO], tmp_path)["score"] < 90
 
 
 def test_windows_and_threads_change_nothing(audited, tmp_path, monkeypatch):

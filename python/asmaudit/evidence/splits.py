@@ -9,6 +9,8 @@ from asmaudit.jit import kernel
 
 # An assembler may leave this much of a circle's start repeated at its end.
 LONGEST_OVERLAP = 30_000
+# More of the read than this between a contig's two ends is sequence that the circle lacks.
+LONGEST_GAP = 300
 _COMMA, _SEMICOLON, _MINUS, _ZERO, _NINE = b",;-09"
 _SOFT, _HARD, _INSERTED, _DELETED = b"SHID"
 
@@ -68,15 +70,15 @@ def onward(query: htslib.Query, name: np.ndarray, length: int, read_span: tuple[
         is_turned = (text[strand + 1] == _MINUS) != is_reverse
         first = read_length - before - on_read if is_turned else before
         side = int(2 * first + on_read > start + end)
-        distance = abs(first - end) if side else abs(first + on_read - start)
-        if distance < distances[side]:
-            distances[side], to_end = distance, position if side else length - position - on_contig
+        gap = first - end if side else start - first - on_read
+        if abs(gap) < distances[side]:
+            distances[side], to_end = abs(gap), position if side else length - position - on_contig
             if not np.array_equal(text[at : fields - 1], name):
                 kinds[side] = Onward.OTHER_CONTIG.value
             elif is_turned:
                 kinds[side] = Onward.TURNED.value
             else:
-                is_at_end = to_end <= min(LONGEST_OVERLAP, length // 2)
+                is_at_end = to_end <= min(LONGEST_OVERLAP, length // 2) and gap <= LONGEST_GAP
                 kinds[side] = Onward.OTHER_END.value if is_at_end else Onward.SAME_STRAND.value
         at = _past(text, strand, _SEMICOLON)
     return kinds[0], kinds[1]

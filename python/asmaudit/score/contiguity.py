@@ -33,24 +33,25 @@ def contiguity(contigs: pd.DataFrame, breakpoints: pd.DataFrame) -> dict[str, in
     return {"n50": n50(whole), "aun": _aun(whole), "broken_n50": n50(pieces), "broken_aun": _aun(pieces)}
 
 
+def _is_circle(circling: pd.Series, linking: pd.Series) -> pd.Series:
+    return circling >= (2 * linking).clip(lower=FEWEST_CIRCLING)
+
+
 def is_replicon(evidence: Evidence) -> np.ndarray:
     """For each contig, whether it is a whole chromosome or plasmid: its ends lead to each other, or nowhere."""
     contigs, summary = evidence.contigs, evidence.summary
     lacks_little = (summary.missing_bases or 0) < LITTLE_MISSING
     is_sole = np.full(len(contigs), len(contigs) == 1 and lacks_little)
     if summary.has_long_reads:
-        # Such a read is counted at both ends.
-        prefix, crossing = "long_", 2 * evidence.long_depths
-    elif summary.libraries and summary.main_library.insert_median and contigs["improper_reads"].any():
-        # The pairs that would cross an end that leads on, with neither mate lying over it.
-        library = summary.main_library
-        prefix, crossing = "", evidence.depths * (library.insert_median / library.read_length - 1)
-    else:
+        # Long reads cannot show a dead end: where contigs overlap, a read that passes between them fits one whole.
+        return np.asarray(is_sole | _is_circle(contigs["long_circling_reads"], contigs["long_linking_reads"]))
+    if not (summary.libraries and summary.main_library.insert_median and contigs["improper_reads"].any()):
         # Single short reads do not show where an end leads, nor do pairs that were filtered to the proper ones.
         return is_sole
-    circling, linking, leaving = (contigs[f"{prefix}{way}_reads"] for way in ("circling", "linking", "leaving"))
-    is_circle = circling >= np.maximum(FEWEST_CIRCLING, 2 * linking)
-    onward = linking + leaving * (summary.has_long_reads or not lacks_little or summary.missing_bases is None)
+    # The pairs that would cross an end that leads on, with neither mate lying over it.
+    crossing = evidence.depths * (summary.main_library.insert_median / summary.main_library.read_length - 1)
+    is_circle = _is_circle(contigs["circling_reads"], contigs["linking_reads"])
+    onward = contigs["linking_reads"] + contigs["leaving_reads"] * (not lacks_little or summary.missing_bases is None)
     is_dead_end = (crossing >= FEWEST_CROSSING) & (onward <= STRAY_SHARE * crossing)
     # In a draft, a contig may end merely because the reads do.
     is_finished = np.average(is_circle | is_dead_end, weights=contigs["length"]) >= FINISHED_SHARE

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Write one random chromosome and a BAM of its error-free pairs, to time `asmaudit score` on a long sequence."""
+"""Write a random assembly of equal contigs and a BAM of its error-free pairs, to time the commands at scale."""
 
 import subprocess
 from pathlib import Path
@@ -14,25 +14,30 @@ from asmaudit.programs import run_piped
 READ, BLOCK = 150, 1_000_000
 
 
-def main(outdir: Path, megabases: int = 250, depth: int = 6) -> None:
+def main(outdir: Path, megabases: int = 250, contigs: int = 1, depth: int = 6) -> None:
     rng = np.random.default_rng(0)
-    chromosome = decode(rng.integers(4, size=megabases * BLOCK, dtype=np.uint8))
-    write_fasta([("chr", chromosome)], outdir / "chromosome.fa")
+    length = megabases * BLOCK // contigs
+    bases = decode(rng.integers(4, size=length * contigs, dtype=np.uint8))
+    write_fasta(
+        ((f"c{one}", bases[one * length : (one + 1) * length]) for one in range(contigs)), outdir / "contigs.fa"
+    )
     with subprocess.Popen(["samtools", "view", "-1", "-o", outdir / "reads.bam"], stdin=subprocess.PIPE) as writer:
         assert writer.stdin
-        writer.stdin.write(f"@HD\tVN:1.6\tSO:coordinate\n@SQ\tSN:chr\tLN:{len(chromosome)}\n".encode())
+        header = "".join(f"@SQ\tSN:c{one}\tLN:{length}\n" for one in range(contigs))
+        writer.stdin.write(f"@HD\tVN:1.6\tSO:coordinate\n{header}".encode())
         waiting = np.zeros((0, 5), int)
         for block in range(megabases):
             starts = block * BLOCK + rng.integers(BLOCK, size=depth * BLOCK // (2 * READ))
             sizes, names = rng.normal(420, 40, len(starts)).astype(int), block * BLOCK + np.arange(len(starts))
             mates, ones = starts + sizes - READ, np.ones(len(starts), int)
             pairs = np.array([[starts, mates, sizes, 99 * ones, names], [mates, starts, -sizes, 147 * ones, names]])
-            rows = np.vstack([waiting, *pairs[..., starts + sizes <= len(chromosome)].transpose(0, 2, 1)])
+            is_inside = (starts % length + sizes <= length) & (starts < len(bases))
+            rows = np.vstack([waiting, *pairs[..., is_inside].transpose(0, 2, 1)])
             is_due = rows[:, 0] < (block + 1) * BLOCK
             waiting, due = rows[~is_due], rows[is_due]
             lines = (
-                f"r{name}\t{flag}\tchr\t{start + 1}\t60\t{READ}M\t=\t{mate + 1}\t{size}\t"
-                f"{chromosome[start : start + READ]}\t*\n"
+                f"r{name}\t{flag}\tc{start // length}\t{start % length + 1}\t60\t{READ}M\t=\t"
+                f"{mate % length + 1}\t{size}\t{bases[start : start + READ]}\t*\n"
                 for start, mate, size, flag, name in due[np.argsort(due[:, 0])].tolist()
             )
             writer.stdin.write("".join(lines).encode())
