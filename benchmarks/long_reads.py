@@ -85,9 +85,10 @@ def _agreeing_reads(bam: Path, position: int) -> str:
         reads = list(alignments.fetch("chromosome", position - 50, position + 50))
     agreeing = 0
     for read in reads:
-        pairs = np.array([pair for pair in read.get_aligned_pairs(matches_only=True) if start <= pair[1] <= end])
-        is_across = read.reference_start <= start and read.reference_end >= end
-        agreeing += bool(is_across and np.diff(pairs, axis=0).max() < 50)
+        pairs = np.array(read.get_aligned_pairs(matches_only=True))
+        places = pairs[:, 1]
+        if places[0] <= start and places[-1] >= end:
+            agreeing += int(np.diff(pairs[(places >= start) & (places <= end)], axis=0).max() < 50)
     return f"{agreeing} of {len({read.query_name for read in reads})}"
 
 
