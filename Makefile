@@ -6,7 +6,7 @@ VERSION := $(shell sed -n 's/^__version__ = "\(.*\)"/\1/p' python/asmaudit/__ini
 COMPILE := .venv/bin/uv pip compile -q --no-header --no-annotate --universal --python-version $(PYTHON_VERSION)
 BUILD = $(ENGINE) build $(BUILD_OPTIONS) -f containers/Containerfile
 
-.PHONY: demo test setup lock image cuda-image
+.PHONY: demo test test-slow setup lock image cuda-image
 
 demo: setup
 	env nextflow run . -profile test --outdir demo-results -resume
@@ -17,7 +17,11 @@ test:
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/pytest --numprocesses 2 --dist loadfile
+	.venv/bin/pytest --numprocesses 2 --dist loadfile -m 'not slow'
+
+test-slow:
+	scripts/setup.sh test
+	.venv/bin/pytest --numprocesses 2 -m slow
 
 setup:
 	scripts/setup.sh demo

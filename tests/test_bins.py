@@ -111,7 +111,10 @@ def test_a_contig_of_rrna_genes_is_neither_barren_nor_foreign(genomes):
 def test_contig_order_case_and_batch_change_nothing(table, full_run):
     figures = table.columns.drop(["file", "binner"])
     alone = read_table(full_run / "bins.tsv").set_index("bin")
-    assert list(table.loc["007", figures]) == list(table.loc["part.1", figures]) == list(alone.loc["part.1", figures])
+    for other in (table.loc["007"], alone.loc["part.1"]):
+        pd.testing.assert_series_equal(
+            table.loc["part.1", figures], other[figures], check_names=False, check_exact=True
+        )
 
 
 def test_proteins_give_the_figures_of_their_contigs(table):

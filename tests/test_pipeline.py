@@ -125,6 +125,7 @@ def test_the_oldest_nextflow_gives_the_same_tables_in_shards_with_no_shared_disk
         assert (tmp_path / "results/plain" / name).read_text() == (full_run / name).read_text()
 
 
+@pytest.mark.slow
 def test_reapr_runs_and_a_failed_sample_is_named_and_loses_no_other(small, tmp_path):
     (tmp_path / "in put").mkdir()
     whole = small.bam.read_bytes()
@@ -157,6 +158,7 @@ def test_parameters_are_listed_and_wrong_ones_refused(tmp_path):
         assert words in message
 
 
+@pytest.mark.slow
 def test_resmico_maps_with_bowtie2_and_gives_the_commands_table(small, tmp_path):
     write_sheet(tmp_path, plain_row(small, None), {"sample": "alone", "assembly": small.fasta})
     pipeline(tmp_path, "--contig_model", "resmico")
@@ -169,6 +171,7 @@ def test_resmico_maps_with_bowtie2_and_gives_the_commands_table(small, tmp_path)
     assert set(read_table(tmp_path / "results/alone/contigs.tsv")["status"]) == {"no reads were given"}
 
 
+@pytest.mark.slow
 def test_deepcheck_gives_the_commands_table(deepcheck, tmp_path):
     write_sheet(tmp_path, {"sample": "s", "bins": deepcheck.bins})
     pipeline(tmp_path, "--bin_model", deepcheck.model, "--database", deepcheck.database)
@@ -197,6 +200,7 @@ def test_a_faulty_sheet_stops_the_run_before_any_work(small, bins, tmp_path):
     assert tasks(tmp_path)["name"].str.contains(":READ_SHEET:").all()
 
 
+@pytest.mark.slow
 def test_an_input_with_a_results_name_is_kept(small, tmp_path):
     write_sheet(tmp_path, {"sample": "s", "assembly": small.fasta, "bins": "bins.tsv"})
     (tmp_path / "in put/bins.tsv").write_text("right\tone\n")

@@ -153,6 +153,7 @@ def test_explain_ranks_its_fourteen_features(small, tmp_path):
     assert table["importance"].iloc[0] > table["importance"].iloc[-1] > 0
 
 
+@pytest.mark.slow
 def test_embed_places_each_judged_contig(small, tmp_path):
     right = small.contigs["right"]
     write_fasta(

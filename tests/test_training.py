@@ -77,6 +77,7 @@ def test_contig_and_score_models_are_trained_measured_and_used(dataset, small, t
     assert set(read_table(tmp_path / "contigs/genomes.tsv")["split"]) == {"train", "validation"}
 
 
+@pytest.mark.slow
 def test_the_workflow_fine_tunes_and_resumes(manifest, dataset, tmp_path):
     options = ["--genomes", manifest, "--genome_dir", manifest.parent, "--samples", SAMPLES, "--start_from", "default"]
     environment = {"NXF_HOME": str(tmp_path), "NXF_OFFLINE": "true", "NXF_SYNTAX_PARSER": "v2"}
@@ -95,6 +96,7 @@ def test_the_workflow_fine_tunes_and_resumes(manifest, dataset, tmp_path):
     assert read_table(results / "evaluation/predictions.tsv")["label"].any()
 
 
+@pytest.mark.slow
 def test_resmico_is_fine_tuned_on_all_its_features_and_used(dataset, small, tmp_path):
     options = ["--model", "resmico", "--start-from", "resmico", "--all-features", "--epochs", 1]
     asmaudit("train", "contigs", "--dataset", dataset, "--outdir", tmp_path / "model", *options)
@@ -139,6 +141,7 @@ def test_a_bin_model_is_trained_measured_and_used(corpus, bins, tmp_path):
     assert set(read_table(tmp_path / "figures/predictions.tsv")["family"]) == {SOURCES["test"]}
 
 
+@pytest.mark.slow
 def test_the_workflow_adds_genomes_to_the_bin_model(manifest, tmp_path):
     options = ["--genomes", manifest, "--genome_dir", manifest.parent, "--question", "bins", "--training_bins", 100]
     environment = {"NXF_HOME": str(tmp_path), "NXF_OFFLINE": "true", "NXF_SYNTAX_PARSER": "v2"}

@@ -29,8 +29,9 @@ SETTINGS = {
     "no_ai": True,
     # Past this, MultiQC draws a table as a violin plot.
     "max_table_rows": 2000,
-    # Past this, a plot waits for a click. Ours are kept small enough not to need that.
+    # Past either of these, a plot waits for a click. Ours are kept small enough not to need that.
     "plots_defer_loading_numseries": 2000,
+    "num_datasets_plot_limit": 2000,
     # These would crowd ours out of General Statistics.
     "table_columns_visible": {"Samtools: stats": dict.fromkeys(SAMTOOLS_EXTRAS, False)},
     # Static plots need a browser engine, which compute nodes lack.

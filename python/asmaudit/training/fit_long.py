@@ -33,7 +33,7 @@ def junctions(case: Case) -> pd.DataFrame:
 def _distances(places: pd.DataFrame, truth: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
     """For each place (`contig`, `position`), to the nearest true breakpoint, and the other way round."""
     pairs = places.reset_index(names="place").merge(truth.reset_index(names="true"), on="contig")
-    apart = (pairs["position"].clip(pairs["start"], pairs["end"]) - pairs["position"]).abs()
+    apart = (pairs["position"].clip(pairs["start"], pairs["end"]) - pairs["position"]).abs().astype(float)
     return (
         apart.groupby(pairs["place"]).min().reindex(places.index, fill_value=np.inf),
         apart.groupby(pairs["true"]).min().reindex(truth.index, fill_value=np.inf),

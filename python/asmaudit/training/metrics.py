@@ -20,7 +20,7 @@ def figures(subset: str, rows: pd.DataFrame, group: str, measures: Mapping[str, 
         return []
     members = list(rows.groupby(group).indices.values())
     rng = np.random.default_rng(0)
-    draws = rng.integers(len(members), size=(RESAMPLES, len(members)))
+    draws = rng.integers(len(members), size=(RESAMPLES if len(members) > 1 else 1, len(members)))
     samples = (rows.iloc[np.concatenate([members[index] for index in draw])] for draw in draws)
     resampled = pd.DataFrame([{name: measure(sample) for name, measure in measures.items()} for sample in samples])
     results = []
