@@ -12,11 +12,12 @@ from asmaudit.bins.model import TOTALS
 from asmaudit.bins.predict import assign_tiers
 from asmaudit.bins.proteins import RESIDUES
 from asmaudit.bins.results import member_table
-from asmaudit.bins.rna import find_rna_genes
+from asmaudit.bins.rna import find_rna_genes, find_trnas
 from asmaudit.errors import AuditError
 from asmaudit.inputs.bases import decode, encode, reverse_complement
 from asmaudit.inputs.fasta import read_fasta, write_fasta
 from asmaudit.interpret import explain_bins
+from asmaudit.parallel import ordered_map
 from asmaudit.tables import read_table
 from helpers import asmaudit, random_bases
 
@@ -115,6 +116,11 @@ def test_contig_order_case_and_batch_change_nothing(table, full_run):
         pd.testing.assert_series_equal(
             table.loc["part.1", figures], other[figures], check_names=False, check_exact=True
         )
+
+
+def test_threads_lose_no_trna(bins):
+    contigs = [bases for _, bases in read_fasta(bins / "part.1.fa.gz")]
+    assert list(ordered_map(find_trnas, [contigs] * 30, 3)) == [find_trnas(contigs)] * 30
 
 
 def test_proteins_give_the_figures_of_their_contigs(table):

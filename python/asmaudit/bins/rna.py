@@ -6,6 +6,7 @@ Profiles are slow, so they see only the places that could hold their gene.
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.metadata import distribution
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,8 @@ FLANK = 4000
 MOST_PLACES = 6
 # Shorter predicted genes are often false, and may lie over a 5S gene.
 SURE_GENE = 450
+# PyARAGORN 0.3.0 is said to be thread-safe, but searches that run at once lose and double genes.
+_ARAGORN = Lock()
 
 
 class Profile(NamedTuple):
@@ -114,14 +117,20 @@ def _between_genes(contigs: Sequence[str], genes: Sequence[Gene]) -> str:
     return "".join(pieces)
 
 
+def find_trnas(contigs: Sequence[str]) -> set[str]:
+    """The amino acids that have one."""
+    with _ARAGORN:
+        finder = pyaragorn.RNAFinder(11, tmrna=False, linear=True)
+        return {gene.amino_acid for contig in contigs for gene in finder.find_rna(contig)} & AMINO_ACIDS
+
+
 def find_rna_genes(contigs: Sequence[str], genes: Sequence[Gene]) -> tuple[dict[str, int], set[int]]:
     """How much of its best copy each rRNA has, and for how many amino acids there is a tRNA. Then the numbers of the
     contigs that seem to hold some 16S or 23S.
 
     `contigs` are in calling order, and `genes` are their proteins.
     """
-    finder = pyaragorn.RNAFinder(11, tmrna=False, linear=True)
-    found = {"trnas": len({gene.amino_acid for contig in contigs for gene in finder.find_rna(contig)} & AMINO_ACIDS)}
+    found = {"trnas": len(find_trnas(contigs))}
     words, bases, between = _words(encode("".join(contigs))), sum(map(len, contigs)), _between_genes(contigs, genes)
     # 5S is too short and changeable for words to find it.
     seeds = {gene: _find_seeds(contigs, words, gene) for gene in ("16S_rRNA", "23S_rRNA")}
