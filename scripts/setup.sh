@@ -161,13 +161,23 @@ if has_own_nextflow; then
 fi
 [[ $goal == test ]] && nextflow_versions=("$NEWEST_NEXTFLOW" "$OLDEST_NEXTFLOW")
 
-install_programs
+# The three installers mostly wait for downloads, so they run side by side. Debian's goes first if it may ask for a
+# password, or must bring what the others run on.
+pending=()
+if ((EUID == 0)) && find_python >/dev/null && has_java && has mvn; then
+    install_programs &
+    pending+=($!)
+else
+    install_programs
+fi
 [[ -x $venv/bin/python ]] || make_venv
-# Both mostly wait for downloads.
 install_nextflow &
+pending+=($!)
 install_python_packages
 if [[ $goal == test ]]; then
     install_quast
     install_resmico_and_keras
 fi
-wait $!
+for job in "${pending[@]}"; do
+    wait "$job"
+done
