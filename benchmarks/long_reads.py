@@ -3,6 +3,8 @@
 
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise, product
 from pathlib import Path
 
@@ -15,7 +17,6 @@ from asmaudit import outputs
 from asmaudit.cli.runner import new_app, run_app
 from asmaudit.contigs.model import load_contig_model
 from asmaudit.contigs.peaks import NO_PEAKS, local_peaks
-from asmaudit.contigs.predict import predict_contigs
 from asmaudit.evidence.store import LONG
 from asmaudit.inputs.fasta import read_fasta, write_fasta
 from asmaudit.inputs.long_reads import guess_platform
@@ -23,16 +24,12 @@ from asmaudit.programs import run_piped
 from asmaudit.tables import read_bed
 from asmaudit.training import recipes
 from asmaudit.training.dataset import Case, read_cases
+from asmaudit.training.evaluate_long import sure_calls
 from asmaudit.training.fit_long import FOUND_WITHIN, count_calls, long_figures
 
 app = new_app(__doc__)
 
 PLANTED = 20
-
-
-def _ours(case: Case) -> pd.DataFrame:
-    breakpoints = predict_contigs(case.evidence, load_contig_model(), 1).breakpoints.query("score >= 500")
-    return breakpoints[["contig"]].assign(position=breakpoints["start"])
 
 
 def _by_rule(case: Case, fewest: int, share: float) -> pd.DataFrame:
@@ -72,7 +69,10 @@ def peers(dataset: Path, craq: Path | None = None) -> None:
         return int(rows["missed"].sum() + rows["false"].sum())
 
     limits = min(product((2, 3, 5), (0.3, 0.5, 0.65, 0.8, 0.9)), key=errors)
-    callers = {"asmaudit": _ours, f"the rule {limits}": lambda case: _by_rule(case, *limits)}
+    callers: dict[str, Callable[[Case], pd.DataFrame]] = {
+        "asmaudit": partial(sure_calls, model=load_contig_model(), threads=1),
+        f"the rule {limits}": lambda case: _by_rule(case, *limits),
+    }
     for name, caller in (callers | ({"CRAQ": lambda case: _by_craq(case, craq)} if craq else {})).items():
         figures = pd.DataFrame(long_figures(pd.DataFrame(count_calls(case, caller(case)) for case in test)))
         print(name, figures.pivot_table("value", "subset", "measure").to_string(), sep="\n", flush=True)

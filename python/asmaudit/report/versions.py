@@ -26,7 +26,7 @@ def model_versions(choices: Mapping[str, str | Path]) -> dict[str, str]:
 def installed_versions(programs: Iterable[str], packages: Iterable[str]) -> dict[str, str]:
     versions = {"asmaudit": __version__} | {package: version(package) for package in packages}
     for program in programs:
-        printed = run_piped([program, "version" if program in ("smalt", "reapr") else "--version"])
+        printed = run_piped([program, "version" if program == "smalt" else "--version"])
         versions[program] = re.findall(r"(?<!\S)\d+\.\d\S*", printed)[0]
     return versions
 

@@ -43,12 +43,10 @@ def _distances(places: pd.DataFrame, truth: pd.DataFrame) -> tuple[pd.Series, pd
 def _examples(cases: list[Case], split: str) -> lightgbm.Dataset:
     matrices, labels, names = [], [], []
     for case in cases:
+        truth, contig_names = junctions(case), case.evidence.contigs["contig"].to_numpy()
         for windows in case.evidence.windows(LONG):
-            places = {
-                "contig": case.evidence.contigs["contig"].to_numpy()[windows.contigs],
-                "position": windows.positions,
-            }
-            distance = _distances(pd.DataFrame(places), junctions(case))[0].to_numpy()
+            places = pd.DataFrame({"contig": contig_names[windows.contigs], "position": windows.positions})
+            distance = _distances(places, truth)[0].to_numpy()
             is_clear = (distance <= AT_BREAKPOINT) | (distance > SOUND_FROM)
             for is_mirrored in (False, True):
                 features = long_features(windows, case.evidence, is_mirrored)
