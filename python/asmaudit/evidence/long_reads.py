@@ -28,6 +28,7 @@ PIECE = np.dtype(
         ("edge", "i4", 2),
         ("clip", "i4", 2),  # bases of the read that are left over, unless the contig ends here too
         ("jump", "i4", 2),  # bases that the read has more than the contig, up to its next piece
+        ("mismatch_rate", "f4"),  # of the whole record
         ("onward", "u1", 2),
         ("is_ambiguous", "?"),
     ],
@@ -130,6 +131,7 @@ def decode_long_reads(
         pieces[row].edge[RIGHT] = end
         for piece in pieces[first_row : row + 1]:
             piece.is_ambiguous = record.qual < GOOD_MAPPING_QUALITY
+            piece.mismatch_rate = mismatches / max(compared, 1)
 
         is_tallied = core[0] <= record.pos < core[1]
         if is_tallied:

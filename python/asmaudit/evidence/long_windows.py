@@ -22,13 +22,18 @@ _SIDED = (
     *("reaching.2000", "reaching.5000", "farthest.bases", "depth.around", "depth.wide"),
     *("edits.rate", "variants.sites", "to_end.bases"),
 )
+_FOLLOWED = (
+    *("passers_broken", "wall", "wall_passed", "wall.bases", "wall_jump.bases"),
+    *("clipped_twice", "clipped_mismatches.rate", "passing_mismatches.rate"),
+)
 _SHARED = (
     *(f"spanning.{reach}" for reach in REACHES),
     *("ambiguous_spanning", "gains", "losses", "long_jumps", "jumps.near", "jumps.wide"),
     *("jump_mean.bases", "jump_spread.bases", "gap.sites", "depth.at"),
 )
-LONG_MEASURE_NAMES = (*(f"{side}_{name}" for side in ("left", "right") for name in _SIDED), *_SHARED)
-_MEASURES, _PER_SIDE, _ONWARD_KINDS = len(LONG_MEASURE_NAMES), len(_SIDED), len(Onward)
+LONG_MEASURE_NAMES = (*(f"{side}_{name}" for side in ("left", "right") for name in _SIDED + _FOLLOWED), *_SHARED)
+_MEASURES, _ONWARD_KINDS = len(LONG_MEASURE_NAMES), len(Onward)
+_FIRST_FOLLOWED, _PER_SIDE = len(_SIDED), len(_SIDED + _FOLLOWED)
 
 
 @kernel
@@ -101,6 +106,38 @@ def _measure_side(
 
 
 @kernel
+def _follow_reads(values: np.ndarray, pieces: np.ndarray, at: int, side: int) -> None:
+    """_FOLLOWED, towards `side`. A wall is where the reads that pass `at` break off together, with fewest going on.
+
+    Reads pass either end of a repeat at which a contig was misjoined, but those that pass one break at the other.
+    """
+    sign, passers, clipped = 2 * side - 1, 0, 0
+    reaches, is_broken, jumps = np.empty(len(pieces), np.int64), np.empty(len(pieces), np.bool_), np.empty(len(pieces))
+    for piece in pieces:
+        ahead, back = sign * (piece.edge[side] - at), sign * (at - piece.edge[1 - side])
+        is_faulty = piece.clip[side] > 0 or abs(piece.jump[side]) >= SHORTEST_MISASSEMBLY
+        if is_faulty and abs(ahead) <= AROUND:
+            clipped += 1
+            values[5] += piece.clip[1 - side] > 0 or piece.jump[1 - side] != 0
+            values[6] += piece.mismatch_rate
+        elif min(ahead, back) >= AROUND:
+            reaches[passers], is_broken[passers], jumps[passers] = ahead, is_faulty, abs(piece.jump[side])
+            passers += 1
+            values[7] += piece.mismatch_rate
+    values[6], values[7] = values[6] / max(clipped, 1), values[7] / max(passers, 1)
+    reaches, is_broken = reaches[:passers], is_broken[:passers]
+    ends, breaks, best = np.sort(reaches), np.sort(reaches[is_broken]), 0.0
+    for passer in np.flatnonzero(is_broken):
+        reach = reaches[passer]
+        wall = np.searchsorted(breaks, reach + AROUND, side="right") - np.searchsorted(breaks, reach - AROUND)
+        passed = passers - np.searchsorted(ends, reach + AROUND, side="right")
+        if wall / (wall + passed + 2) > best:
+            best = wall / (wall + passed + 2)
+            values[1], values[2], values[3], values[4] = wall, passed, reach, jumps[passer]
+    values[0] = len(breaks)
+
+
+@kernel
 def _measure_jumps(values: np.ndarray, pieces: np.ndarray, at: int) -> None:
     """From `ambiguous_spanning` to `jump_spread.bases`."""
     total = squares = 0.0
@@ -130,7 +167,8 @@ def measure_long(
         values[:, 2 * _PER_SIDE + number] = count_spanning(reads.pieces, candidates, reach, contig)
     for row, at in enumerate(candidates):
         for side in (LEFT, RIGHT):
-            _measure_side(values[row, side * _PER_SIDE : (side + 1) * _PER_SIDE], reads, consensus, at, side, contig)
+            _measure_side(values[row, side * _PER_SIDE :], reads, consensus, at, side, contig)
+            _follow_reads(values[row, side * _PER_SIDE + _FIRST_FOLLOWED :], reads.pieces, at, side)
         _measure_jumps(values[row, 2 * _PER_SIDE + len(REACHES) :], reads.pieces, at)
         values[row, -2] = (codes[max(at - AROUND, 0) : at + AROUND] == UNKNOWN).sum()
         values[row, -1] = consensus.depth[at]

@@ -54,7 +54,15 @@ def _miniasm(reads: Path, platform: str, work: Path, threads: int) -> Path:
     return work / "polished.fa"
 
 
-LONG_READ_ASSEMBLERS = {"wtdbg": _wtdbg, "miniasm": _miniasm}
+_FLYE_READS = {"hifi": "--pacbio-hifi", "nanopore": "--nano-hq", "pacbio-clr": "--pacbio-raw"}
+
+
+def _flye(reads: Path, platform: str, work: Path, threads: int) -> Path:
+    run_piped(["flye", "--meta", _FLYE_READS[platform], reads, "-t", threads, "-o", "out"], cwd=work)
+    return work / "out" / "assembly.fasta"
+
+
+LONG_READ_ASSEMBLERS = {"flye": _flye, "wtdbg": _wtdbg, "miniasm": _miniasm}
 
 
 def assemble(setting: str, reads: Sequence[Path], parent: Path, threads: int) -> list[tuple[str, str]]:

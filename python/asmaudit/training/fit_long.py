@@ -11,6 +11,7 @@ from asmaudit.contigs.features import as_matrix
 from asmaudit.contigs.long_model import long_features
 from asmaudit.errors import AuditError
 from asmaudit.evidence.store import LONG
+from asmaudit.evidence.tracks import SHORTEST_MISASSEMBLY
 from asmaudit.training.dataset import Case
 from asmaudit.training.fit_contigs import PARAMETERS
 from asmaudit.training.metrics import figures_by_subset
@@ -22,12 +23,20 @@ MOST_TREES = 600
 
 
 def junctions(case: Case) -> pd.DataFrame:
-    """Each true breakpoint's `contig`, and the `start` and `end` between which it lies."""
-    blocks = case.labels(CORRECT)
-    inner_ends = pd.concat([blocks.groupby("contig")["end"].shift(), blocks["start"]], axis=1).dropna()
-    return pd.DataFrame(
-        {"contig": blocks["contig"], "start": inner_ends.min(axis=1), "end": inner_ends.max(axis=1)}
-    ).dropna()
+    """Each true breakpoint's `contig`, and the `start` and `end` between which it lies.
+
+    They are where the fewest blocks that cover a contig meet, since a block that others cover marks no error.
+    """
+    rows = []
+    for contig, blocks in case.labels(CORRECT).groupby("contig"):
+        # Both rise, as no block lies within another.
+        starts, ends = blocks["start"].to_numpy(), blocks["end"].to_numpy()
+        current = np.searchsorted(starts, starts[0] + SHORTEST_MISASSEMBLY) - 1
+        while ends[-1] - ends[current] >= SHORTEST_MISASSEMBLY:
+            following = max(np.searchsorted(starts, ends[current], side="right") - 1, current + 1)
+            rows.append((contig, *sorted((ends[current], starts[following]))))
+            current = following
+    return pd.DataFrame(rows, columns=["contig", "start", "end"])
 
 
 def _distances(places: pd.DataFrame, truth: pd.DataFrame) -> tuple[pd.Series, pd.Series]:

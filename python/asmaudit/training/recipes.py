@@ -225,9 +225,10 @@ def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) 
         depths = np.exp(rng.uniform(np.log(7 if split == "train" else 16), np.log(35), len(members)))
         platform = LONG_PLATFORMS[index % len(LONG_PLATFORMS)]
         protocol = Protocol(round(rng.uniform(4000, 11_000)), 0, 0, chimeras=0.01, platform=platform)
-        # wtdbg2 costs as much as the rest together, so it has one turn in three.
         settings = [f"miniasm.{platform}", f"{PLANTED}-1", f"{PLANTED}-2", (REJOINED, f"{PLANTED}-0")[index % 2]]
-        settings += [f"wtdbg.{platform}"] * (index // 3 % 3 == index % 3)
+        # wtdbg2 and Flye each cost more than the rest together, so each has one turn in three. Flye needs depth.
+        costly = (["wtdbg"], [], ["flye"] if depths.max() >= 15 else [])[(index // 3 - index) % 3]
+        settings += [f"{name}.{platform}" for name in costly]
         assemblies = {setting: [platform] for setting in settings}
     elif design == "isolate":
         members = _draw_species(genomes, 1, rng)

@@ -20,8 +20,9 @@ from asmaudit.score.stretches import SCALES, stretches_in
 from asmaudit.tables import read_table, write_table
 
 HELD, CORRECT, BASES = "held_blocks", "correct_blocks", "true_bases"
-# Seeds are kept in repeats, and long indels are left to break the alignment.
-MINIMAP2_OPTIONS = ["-c", "-x", "asm20", "-f", "1000", "-r", "500,500", "-g", "2000", "-z", "400,200", "-N", "20"]
+# Seeds are kept in repeats, and long indels are left to break the alignment. Short secondary alignments are kept
+# too: where a contig follows another strain for a while, that strain's lies within the first one's.
+MINIMAP2_OPTIONS = "-c -x asm20 -f 1000 -r 500,500 -g 2000 -z 400,200 -N 20 -p 0.05"
 MOST_DIVERGENCE = 0.05
 LONGEST_GAP, GAP_TOLERANCE, GAP_MARGIN = 10_000, 1000, 20
 WHOLE_WITHIN = 100
@@ -84,7 +85,7 @@ def shared_blocks(queries: Mapping[str, Codes], targets: Mapping[str, Codes], pa
     with scratch(parent) as work:
         for name, own in sequences.items():
             write_fasta(((str(number), decode(codes)) for number, codes in enumerate(own)), work / name)
-        run_piped(["minimap2", *MINIMAP2_OPTIONS, "-t", 1, "-o", "paf", "targets", "queries"], cwd=work)
+        run_piped(["minimap2", *MINIMAP2_OPTIONS.split(), "-t", 1, "-o", "paf", "targets", "queries"], cwd=work)
         pieces = sorted(_pieces((work / "paf").read_text().splitlines()))
     blocks: list[Piece] = []
     in_reach: dict[tuple[int, int, int], list[int]] = {}
