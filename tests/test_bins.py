@@ -103,7 +103,7 @@ def test_a_contig_of_rrna_genes_is_neither_barren_nor_foreign(genomes):
     genome = genomes["H_pylori_G27"]
     start = genome.index("GTGCCAGCAGCCGCGGTAA" if "GTGCCAGCAGCCGCGGTAA" in genome else "TTACCGCGGCTGCTGGCAC")
     records = [("long", genome[:120_000]), ("16S", genome[start - 800 : start + 800])]
-    _, with_rrna = find_rna_genes([bases for _, bases in records], [])
+    _, with_rrna = find_rna_genes([bases for _, bases in records])
     members = describe_members(records, np.array([110_000, 0]), with_rrna)
     assert (list(members.is_operon), list(members.is_barren)) == ([False, True], [False, False])
     assert list(member_table(members, pd.DataFrame({"foreign": [0.1]}))["foreign"].isna()) == [False, True]

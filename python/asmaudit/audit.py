@@ -4,6 +4,8 @@ Each writes its tables into `outdir` and returns the main one. Heavy libraries l
 """
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -171,12 +173,17 @@ def judge_files(
 ) -> BinResults:
     stored = open_model("bins", model)
     require("diamond")
+    refuse_absent_gpu(device)
+    with ThreadPoolExecutor(1) as pool:
+        if threads > 1:
+            # Loading it takes as long as calling a bin's genes.
+            pool.submit(import_module, "torch")
+        searched = search_bins(bins, work, stored, database, threads)
 
     from asmaudit.bins.predict import predict_bins
     from asmaudit.devices import choose_device
 
-    target = choose_device(device, threads)
-    return predict_bins(search_bins(bins, work, stored, database, threads), stored, target)
+    return predict_bins(searched, stored, choose_device(device, threads))
 
 
 def audit_bins(

@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from asmaudit.bins.contents import Contents, add_arrays, group_by_contig, sketch
 from asmaudit.bins.genes import call_genes, calling_rank, count_codons
 from asmaudit.bins.members import Members, describe_members
 from asmaudit.bins.results import RRNAS
-from asmaudit.bins.rna import find_rna_genes
+from asmaudit.bins.rna import find_5s, find_rna_genes
 from asmaudit.files import atomic
 from asmaudit.inputs.bins import Bin
 from asmaudit.inputs.fasta import FastaError, holds_protein, n50, read_fasta, read_proteins, write_fasta
@@ -61,7 +62,7 @@ def _examine_proteins(proteins: list[str]) -> Examined:
     return _bare(totals | {"status": OK}, proteins)
 
 
-def _examine_contigs(records: list[tuple[str, str]]) -> Examined:
+def _examine_contigs(records: list[tuple[str, str]], threads: int) -> Examined:
     lengths = [len(contig) for _, contig in records]
     row: dict[str, Any] = {"length": sum(lengths), "contigs": len(lengths), "n50": n50(lengths)}
     if sum(lengths) > LARGEST_BIN:
@@ -69,13 +70,15 @@ def _examine_contigs(records: list[tuple[str, str]]) -> Examined:
     records = sorted(records, key=lambda record: calling_rank(record[1]))
     contigs = [contig for _, contig in records if contig]
     strong, weak = (sum(contig.count(base) for contig in contigs for base in pair) for pair in ("GC", "AT"))
-    calls = call_genes(contigs)
+    with ThreadPoolExecutor(threads) as pool:
+        calling, searching = pool.submit(call_genes, contigs), pool.submit(find_rna_genes, contigs)
+        calls, (rna_genes, with_rrna) = calling.result(), searching.result()
     proteins = [gene.protein for gene in calls.genes]
     contig, length = np.array([(gene.contig, gene.end - gene.start) for gene in calls.genes], int).reshape(-1, 2).T
-    rna_genes, with_rrna = find_rna_genes(contigs, calls.genes)
     members = describe_members(records, np.bincount(contig, length, len(records)), with_rrna)
     row |= count_residues(proteins) | rna_genes
     row |= {
+        "rrna_5s": find_5s(contigs, calls.genes),
         "longest_contig": max(lengths),
         "barren_bases": members.length[members.is_barren].sum(),
         "gc": round(100 * strong / max(strong + weak, 1), 2),
@@ -87,21 +90,21 @@ def _examine_contigs(records: list[tuple[str, str]]) -> Examined:
     return Examined(row, proteins, contents, members)
 
 
-def _examine(found: Bin) -> Examined:
+def _examine(found: Bin, threads: int) -> Examined:
     try:
         if holds_protein(found.path):
             return _examine_proteins(read_proteins(found.path))
-        return _examine_contigs(list(read_fasta(found.path)))
+        return _examine_contigs(list(read_fasta(found.path)), threads)
     except FastaError as error:
         return _bare({"status": f"the file {error.reason}"}, [])
 
 
 def write_proteins(bins: Sequence[Bin], proteins: Path, contents: Path, threads: int = 1) -> pd.DataFrame:
     """Write all bins' proteins, named `bin number_gene number`, and their contents. Returns a row for each bin."""
-    rows = []
+    rows, threads_each = [], max(threads // max(len(bins), 1), 1)
 
     def records(archive: zipfile.ZipFile) -> Iterator[tuple[str, str]]:
-        with closing(ordered_map(_examine, bins, threads)) as results:
+        with closing(ordered_map(lambda found: _examine(found, threads_each), bins, threads)) as results:
             for owner, examined in enumerate(progress(results, "Calling genes", len(bins))):
                 found = bins[owner]
                 rows.append({"bin": found.name, "binner": found.key[0], "file": found.file_name} | examined.row)

@@ -3,7 +3,7 @@
 Profiles are slow, so they see only the places that could hold their gene.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.metadata import distribution
 from threading import Lock
@@ -21,6 +21,7 @@ from asmaudit.inputs.bases import UNKNOWN, Codes, encode, reverse_complement
 # Barrnap's.
 E_VALUE = 1e-6
 AMINO_ACIDS = set("Ala Arg Asn Asp Cys Gln Glu Gly His Ile Leu Lys Met Phe Pro Ser Thr Trp Tyr Val".split())  # noqa: SIM905
+_5S = RRNAS["rrna_5s"]
 WORD, TILE = 12, 1000
 # By chance a tile shares under one word with a long profile's consensus. A tile of the gene shares dozens.
 FEWEST_WORDS = 8
@@ -124,21 +125,29 @@ def find_trnas(contigs: Sequence[str]) -> set[str]:
         return {gene.amino_acid for contig in contigs for gene in finder.find_rna(contig)} & AMINO_ACIDS
 
 
-def find_rna_genes(contigs: Sequence[str], genes: Sequence[Gene]) -> tuple[dict[str, int], set[int]]:
-    """How much of its best copy each rRNA has, and for how many amino acids there is a tRNA. Then the numbers of the
-    contigs that seem to hold some 16S or 23S.
+def _best_share(places: Iterable[tuple[HMM[Any], str]], searched_bases: int) -> int:
+    best = 0
+    for hmm, sequence in places:
+        if (best := max(best, _share_found(hmm, sequence, searched_bases))) >= WHOLE_RRNA:
+            break
+    return best
 
-    `contigs` are in calling order, and `genes` are their proteins.
-    """
-    found = {"trnas": len(find_trnas(contigs))}
-    words, bases, between = _words(encode("".join(contigs))), sum(map(len, contigs)), _between_genes(contigs, genes)
-    # 5S is too short and changeable for words to find it.
-    seeds = {gene: _find_seeds(contigs, words, gene) for gene in ("16S_rRNA", "23S_rRNA")}
+
+def find_rna_genes(contigs: Sequence[str]) -> tuple[dict[str, int], set[int]]:
+    """How much of their best copies 16S and 23S have, and for how many amino acids there is a tRNA. Then the numbers of
+    the contigs that seem to hold some 16S or 23S."""
+    found, holders = {"trnas": len(find_trnas(contigs))}, set[int]()
+    words, bases = _words(encode("".join(contigs))), sum(map(len, contigs))
     for column, gene in RRNAS.items():
-        anywhere = ((profiles[gene].hmm, between) for profiles in _profiles().values() if between)
-        found[column] = 0
-        for hmm, sequence in _seeded_places(contigs, seeds[gene], gene) if gene in seeds else anywhere:
-            found[column] = max(found[column], _share_found(hmm, sequence, bases))
-            if found[column] >= WHOLE_RRNA:
-                break
-    return found, {seed.contig for own in seeds.values() for seed in own}
+        if gene != _5S:
+            seeds = _find_seeds(contigs, words, gene)
+            found[column] = _best_share(_seeded_places(contigs, seeds, gene), bases)
+            holders |= {seed.contig for seed in seeds}
+    return found, holders
+
+
+def find_5s(contigs: Sequence[str], genes: Sequence[Gene]) -> int:
+    """It is too short and changeable for words to find it. `contigs` are in calling order, and `genes` are theirs."""
+    between = _between_genes(contigs, genes)
+    places = ((profiles[_5S].hmm, between) for profiles in _profiles().values() if between)
+    return _best_share(places, sum(map(len, contigs)))

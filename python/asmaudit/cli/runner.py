@@ -1,5 +1,7 @@
 """What every entry point shares: logging, thread caps, and errors as messages."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -12,7 +14,8 @@ from asmaudit.errors import AuditError
 
 
 def new_app(description: str | None = None) -> typer.Typer:
-    return typer.Typer(help=description, add_completion=False, pretty_exceptions_enable=False)
+    # Help in plain text: loading Rich would take as long as all the rest.
+    return typer.Typer(help=description, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 def hide_scikit_learn() -> None:
@@ -24,6 +27,9 @@ def run_app(app: typer.Typer) -> None:
     # Left alone, maths libraries start a thread for every core of a cluster node, whatever --threads says.
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    # The libraries make a million lasting objects as they load. Collecting among them costs a second, also at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Schedulers stop jobs with SIGTERM. As an exception, it lets scratch folders be removed.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     handler = logging.StreamHandler()

@@ -69,6 +69,8 @@ RIVAL_SETTINGS = (
     ("velvet.k17", "velvet.k21", "velvet.k25", "velvet.k31"),
 )
 LONG_PLATFORMS = ("nanopore", "hifi", "nanopore", "hifi", "pacbio-clr")
+# Planted errors are soon learnt, so training samples past these have only the assemblies with most errors at repeats.
+FULL_LONG_SAMPLES = 30
 RIVAL_SPADES = ("k21", "k33", "k17-33", "k55", "k21-55")
 
 
@@ -172,6 +174,15 @@ def _rival_assemblies(spades: str, index: int, rng: np.random.Generator) -> dict
     return {setting: [mapping] for setting in settings}
 
 
+def _long_read_assemblies(split: str, index: int, platform: str, depth: float) -> list[str]:
+    if split == "train" and index >= FULL_LONG_SAMPLES:
+        return [f"miniasm.{platform}", REJOINED]
+    # wtdbg2 and Flye each cost more than the rest together, so they have few turns. Flye fails on shallow reads.
+    turns = {"wtdbg": index // 3 % 3 == index % 3, "flye": index % 4 == 2 and depth >= 15}
+    usual = [f"miniasm.{platform}", f"{PLANTED}-1", f"{PLANTED}-2", (REJOINED, f"{PLANTED}-0")[index % 2]]
+    return usual + [f"{name}.{platform}" for name, has_turn in turns.items() if has_turn]
+
+
 def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) -> Recipe:
     """The recipe depends only on these arguments, so a data set can be extended or rebuilt in any order."""
     name = f"{split}-{design}-{index:03d}"
@@ -225,10 +236,7 @@ def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) 
         depths = np.exp(rng.uniform(np.log(7 if split == "train" else 16), np.log(35), len(members)))
         platform = LONG_PLATFORMS[index % len(LONG_PLATFORMS)]
         protocol = Protocol(round(rng.uniform(4000, 11_000)), 0, 0, chimeras=0.01, platform=platform)
-        settings = [f"miniasm.{platform}", f"{PLANTED}-1", f"{PLANTED}-2", (REJOINED, f"{PLANTED}-0")[index % 2]]
-        # wtdbg2 and Flye each cost more than the rest together, so each has one turn in three. Flye needs depth.
-        costly = (["wtdbg"], [], ["flye"] if depths.max() >= 15 else [])[(index // 3 - index) % 3]
-        settings += [f"{name}.{platform}" for name in costly]
+        settings = _long_read_assemblies(split, index, platform, depths.max())
         assemblies = {setting: [platform] for setting in settings}
     elif design == "isolate":
         members = _draw_species(genomes, 1, rng)
