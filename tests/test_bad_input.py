@@ -1,15 +1,20 @@
+import csv
 import gzip
+import random
 import shutil
 
+import pandas as pd
 import pytest
 
 from asmaudit.audit import audit_bins, audit_contigs
 from asmaudit.errors import AuditError
+from asmaudit.inputs import fasta
 from asmaudit.inputs.fasta import read_fasta, write_fasta
 from asmaudit.inputs.reads import check_reads
 from asmaudit.mapping import map_reads
 from asmaudit.models import open_model
 from asmaudit.run import run_audit
+from asmaudit.tables import read_table, write_table
 from helpers import asmaudit, run
 
 
@@ -36,6 +41,33 @@ def test_a_bad_assembly_is_named_with_the_cause(small, tmp_path, content, cause)
     (tmp_path / "bad.fa").write_bytes(content)
     with pytest.raises(AuditError, match=f"bad.fa: .*{cause}"):
         audit_contigs(tmp_path / "bad.fa", small.bam, tmp_path)
+
+
+def test_a_file_past_the_size_limit_is_refused_unread(small, tmp_path):
+    with (tmp_path / "huge.fa").open("wb") as sparse:
+        sparse.truncate(fasta.MOST_BASES + 1)
+    with pytest.raises(AuditError, match=r"huge.fa: is over the limit of 10,000,000,000 bases"):
+        audit_contigs(tmp_path / "huge.fa", small.bam, tmp_path)
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MOST_BASES", 3000), ("MOST_CONTIGS", 3), ("LONGEST_CONTIG", 1000)])
+def test_an_assembly_may_reach_a_limit_but_not_pass_it(tmp_path, monkeypatch, limit, value):
+    write_fasta(((name, "A" * 1000) for name in "abc"), tmp_path / "a.fa.gz")
+    monkeypatch.setattr(fasta, limit, value)
+    assert len(list(read_fasta(tmp_path / "a.fa.gz"))) == 3
+    monkeypatch.setattr(fasta, limit, value - 1)
+    with pytest.raises(AuditError, match=f"over the limit of {value - 1:,}"):
+        list(read_fasta(tmp_path / "a.fa.gz"))
+
+
+def test_names_are_no_formulas_in_a_table_and_read_back_as_typed(tmp_path):
+    rng = random.Random(0)
+    names = ["=1+1", "007", *("".join(rng.choices("'=+-@a\"", k=rng.randint(1, 4))) for _ in range(300))]
+    write_table(pd.DataFrame({"sample": names, "score": -1.5}), tmp_path / "table.tsv")
+    cells = list(csv.reader((tmp_path / "table.tsv").read_text().splitlines(), delimiter="\t"))
+    assert cells[1:3] == [["'=1+1", "-1.5"], ["007", "-1.5"]]
+    assert not any(name.startswith(tuple("=+-@")) for name, _ in cells)
+    assert list(read_table(tmp_path / "table.tsv")["sample"]) == names
 
 
 def test_fasta_as_people_save_it_reads_the_same(tmp_path):

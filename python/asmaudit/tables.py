@@ -27,11 +27,21 @@ NAME_COLUMNS = (
     "checksum",
     "reasons",
 )
+# A spreadsheet would run such a name as a formula, so it gets an apostrophe. Those that have one get another.
+_FORMULA = r"('*[=+@-])"
+
+
+def _with_names_replaced(table: pd.DataFrame, pattern: str, replacement: str) -> pd.DataFrame:
+    names = table.columns.intersection(list(NAME_COLUMNS))
+    return table.assign(
+        **{name: table[name].astype("str").str.replace(pattern, replacement, regex=True) for name in names}
+    )
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
     with atomic(path) as partial:
-        table.to_csv(partial, sep="\t", index=False, na_rep="NA", lineterminator="\n")
+        guarded = _with_names_replaced(table, f"^{_FORMULA}", r"'\1")
+        guarded.to_csv(partial, sep="\t", index=False, na_rep="NA", lineterminator="\n")
 
 
 def write_bed(breakpoints: pd.DataFrame, path: Path) -> None:
@@ -64,13 +74,14 @@ def read_bed(path: Path) -> pd.DataFrame:
 
 def read_table(path: Path) -> pd.DataFrame:
     columns = pd.read_csv(path, sep="\t", nrows=0).columns
-    return pd.read_csv(
+    table = pd.read_csv(
         path,
         sep="\t",
         dtype={column: str for column in columns if column in NAME_COLUMNS},
         keep_default_na=False,
         na_values={column: ["NA"] for column in columns if column not in NAME_COLUMNS},
     )
+    return _with_names_replaced(table, f"^'{_FORMULA}", r"\1")
 
 
 def read_contigs(results: Path) -> pd.DataFrame:

@@ -44,7 +44,11 @@ def recurring_kmers(assembly: Assembly, show: Callable[[np.ndarray], None], thre
         show(sampled)
         return sampled
 
-    kmers = np.concatenate(list(ordered_map(sample, range(0, offsets[-1], BLOCK), threads)))
+    # It grows in place, where joining the blocks would hold them all twice.
+    joined = bytearray()
+    for block in ordered_map(sample, range(0, offsets[-1], BLOCK), threads):
+        joined += block.data
+    kmers = np.frombuffer(joined, np.uint64)
     kmers.sort()
     return _table_of(np.unique(kmers[1:][kmers[1:] == kmers[:-1]]))
 

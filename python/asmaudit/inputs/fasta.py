@@ -16,6 +16,8 @@ from asmaudit.errors import AuditError
 from asmaudit.files import atomic
 
 _NUCLEOTIDES = b"ACGTRYSWKMBDHVN"
+# Memory grows with the first two. BAM cannot place a read much past the third.
+MOST_BASES, MOST_CONTIGS, LONGEST_CONTIG = 10**10, 10**7, 2 * 10**9
 
 
 class FastaError(AuditError):
@@ -59,7 +61,17 @@ def read_checked(path: Path) -> Iterator[tuple[str, str]]:
     """Yield (header, upper-case sequence) from plain or compressed FASTA, refusing what would give wrong numbers."""
     seen: set[str] = set()
     bases = 0
+    require_file(path)
+    too_large = FastaError(path, f"is over the limit of {MOST_BASES:,} bases or bytes: drop its shortest contigs")
+    if path.stat().st_size > MOST_BASES:
+        raise too_large
     for header, sequence in read_records(path):
+        if (bases := bases + len(sequence)) > MOST_BASES:
+            raise too_large
+        if len(seen) == MOST_CONTIGS:
+            raise FastaError(path, f"is over the limit of {MOST_CONTIGS:,} contigs: drop the shortest")
+        if len(sequence) > LONGEST_CONTIG:
+            raise FastaError(path, f"has a contig over the limit of {LONGEST_CONTIG:,} bases")
         if not header.strip():
             raise FastaError(path, f"has no name after the '>' of record {len(seen) + 1}")
         name = header.split()[0]
@@ -71,7 +83,6 @@ def read_checked(path: Path) -> Iterator[tuple[str, str]]:
             letter = strangers.decode()[0]
             hint = "; this looks like protein" if letter in "EFILPQ" else ""
             raise FastaError(path, f"has {letter!r} in contig '{name}', which is not a DNA base{hint}")
-        bases += len(sequence)
         yield header, sequence
     if not bases:
         raise FastaError(path, "is empty: it holds no sequence")
