@@ -32,6 +32,8 @@ MOST_PLACES = 6
 SURE_GENE = 450
 # PyARAGORN 0.3.0 is said to be thread-safe, but searches that run at once lose and double genes.
 _ARAGORN = Lock()
+# A pipeline holds up to 250 MB, and only the cycle collector frees it, so each is used again.
+_idle_pipelines: list[LongTargetsPipeline[Any]] = []
 
 
 class Profile(NamedTuple):
@@ -63,9 +65,13 @@ def _profiles() -> dict[str, dict[str, Profile]]:
 def _share_found(hmm: HMM[Any], sequence: str, searched_bases: int) -> int:
     """The percentage of the profile that matches, in one piece or several."""
     target = TextSequence(name="bin", sequence=sequence.replace("T", "U")).digitize(hmm.alphabet)
-    hits = LongTargetsPipeline(hmm.alphabet, window_length=3878).search_hmm(
-        hmm.copy(), DigitalSequenceBlock(hmm.alphabet, [target])
-    )
+    try:
+        pipeline = _idle_pipelines.pop()
+    except IndexError:
+        pipeline = LongTargetsPipeline(hmm.alphabet, window_length=3878)
+    hits = pipeline.search_hmm(hmm.copy(), DigitalSequenceBlock(hmm.alphabet, [target]))
+    pipeline.clear()
+    _idle_pipelines.append(pipeline)
     is_matched = np.zeros(hmm.M, bool)
     for hit in hits:
         if hit.evalue * searched_bases / len(sequence) <= E_VALUE:

@@ -28,7 +28,7 @@ def run_app(app: typer.Typer) -> None:
     for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
     # The libraries make a million lasting objects as they load. Collecting among them costs a second, also at exit.
-    gc.set_threshold(100_000)
+    gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     # Schedulers stop jobs with SIGTERM. As an exception, it lets scratch folders be removed.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
