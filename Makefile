@@ -26,6 +26,8 @@ test-slow:
 setup:
 	scripts/setup.sh demo
 
+include benchmarks/tables.mk
+
 # PyTorch and what only it needs are locked apart, so that set-up can keep a build that is already there.
 lock:
 	$(COMPILE) --excludes requirements/torch.in pyproject.toml -o requirements/lock.txt

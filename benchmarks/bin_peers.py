@@ -105,22 +105,28 @@ def published(manifest: Path, genome_dir: Path, model: str = DEFAULT, threads: i
     print(widest[["id", "organism", "phylum", "length", *MEASURES, *gaps]].round(1).to_string())
 
 
+def checkm2_seconds(bins: Path, database: Path, work: Path) -> float:
+    """CPU for CheckM2's steps on a folder of plain FASTA bins: Prodigal twice, and DIAMOND."""
+    seconds = 0.0
+    for path in sorted(bins.absolute().iterdir()):
+        for code in (4, 11):
+            options = f"-p single -q -m -f gff -g {code} -o genes.gff -a {code}.faa"
+            seconds += measure_cost(["prodigal", "-i", path, *options.split()], work)[1]
+        with (work / "all.faa").open("a") as proteins:
+            proteins.write((work / "11.faa").read_text())
+    options = "--threads 1 --max-target-seqs 1 --query-cover 80 --subject-cover 80 --id 30 --evalue 1e-5"
+    search = ["diamond", "blastp", "--query", "all.faa", "--out", "hits.tsv", *options.split()]
+    return seconds + measure_cost([*search, "--db", database.absolute()], work)[1]
+
+
 @app.command()
 def speed(bins: Path, database: Path) -> None:
-    """CPU for a folder of plain FASTA bins, beside CheckM2's steps: Prodigal twice, and DIAMOND on DATABASE."""
+    """CPU for a folder of plain FASTA bins, beside CheckM2's steps with DATABASE."""
     with tempfile.TemporaryDirectory() as name:
-        work, theirs = Path(name), 0.0
+        work, count = Path(name), len(list(bins.iterdir()))
         _, ours, peak = measure_cost(["asmaudit", "bins", bins.absolute(), "--outdir", ".", "--threads", "1"], work)
-        for path in (paths := sorted(bins.absolute().iterdir())):
-            for code in (4, 11):
-                options = f"-p single -q -m -f gff -g {code} -o genes.gff -a {code}.faa"
-                theirs += measure_cost(["prodigal", "-i", path, *options.split()], work)[1]
-            with (work / "all.faa").open("a") as proteins:
-                proteins.write((work / "11.faa").read_text())
-        options = "--threads 1 --max-target-seqs 1 --query-cover 80 --subject-cover 80 --id 30 --evalue 1e-5"
-        search = ["diamond", "blastp", "--query", "all.faa", "--out", "hits.tsv", *options.split()]
-        theirs += measure_cost([*search, "--db", database.absolute()], work)[1]
-    print(f"CPU seconds a bin: {ours / len(paths):.1f} in {peak:.0f} MB; CheckM2's steps {theirs / len(paths):.1f}")
+        theirs = checkm2_seconds(bins, database, work)
+    print(f"CPU seconds a bin: {ours / count:.1f} in {peak:.0f} MB; CheckM2's steps {theirs / count:.1f}")
 
 
 if __name__ == "__main__":

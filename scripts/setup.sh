@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what `make demo` or `make test` needs and does not find.   usage: setup.sh demo|test
+# Installs what a goal of make needs and does not find.   usage: setup.sh demo|test|benchmark
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -47,7 +47,9 @@ has_own_nextflow() {
 
 install_programs() {
     local wanted=(minimap2:minimap2 bowtie2:bowtie2 samtools:samtools diamond:diamond-aligner art_illumina:art-nextgen-simulation-tools ps:procps)
-    [[ $goal == test ]] && wanted+=(bwa:bwa megahit:megahit mmseqs:mmseqs2 reapr:reapr smalt:smalt dnadiff:mummer chromium:chromium)
+    [[ $goal != demo ]] && wanted+=(bwa:bwa megahit:megahit reapr:reapr smalt:smalt)
+    [[ $goal == test ]] && wanted+=(mmseqs:mmseqs2 dnadiff:mummer chromium:chromium)
+    [[ $goal == benchmark ]] && wanted+=(prodigal:prodigal hmmsearch:hmmer spades.py:spades velveth:velvet miniasm:miniasm racon:racon wtdbg2:wtdbg2 flye:flye)
     local missing=()
     for pair in "${wanted[@]}"; do
         has "${pair%:*}" || missing+=("${pair#*:}")
@@ -174,7 +176,7 @@ fi
 install_nextflow &
 pending+=($!)
 install_python_packages
-if [[ $goal == test ]]; then
+if [[ $goal != demo ]]; then
     install_quast
     install_resmico_and_keras
 fi
