@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pysam
-from speed import measure_cost
+from speed import MAP_READS, measure_cost
 
 from asmaudit import outputs
 from asmaudit.cli.runner import new_app, run_app
@@ -44,7 +44,10 @@ def _by_rule(case: Case, fewest: int, share: float) -> pd.DataFrame:
 
 
 def _by_craq(case: Case, program: Path) -> pd.DataFrame:
-    """Its regional and its structural errors, without what it takes for heterozygosity."""
+    """Its regional and its structural errors, without what it takes for heterozygosity.
+
+    It also lists contig ends where reads are clipped. Those claim no misassembly, so they are left out.
+    """
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         write_fasta(read_fasta(case.assembly), work / "a.fa")
@@ -56,7 +59,9 @@ def _by_craq(case: Case, program: Path) -> pd.DataFrame:
             sys.exit(f"CRAQ wrote no result for {case.folder}")
         rows = [line.split() for bed in beds for line in bed.read_text().splitlines()]
     calls = pd.DataFrame([(row[0], (int(row[1]) + int(row[2])) // 2) for row in rows], columns=["contig", "position"])
-    return calls.astype({"position": int}).drop_duplicates()
+    calls = calls.astype({"position": int}).drop_duplicates()
+    lengths = calls["contig"].map(case.evidence.contigs.set_index("contig")["length"])
+    return calls[np.minimum(calls["position"], lengths - calls["position"]) > FOUND_WITHIN]
 
 
 @app.command()
@@ -99,12 +104,11 @@ def real(reference: Path, reads: Path, work: Path) -> None:
     pieces = [bases[start:end] for start, end in pairwise([0, *np.sort(rng.integers(len(bases), size=PLANTED)), None])]
     # In reverse order no two neighbours stay together.
     joins = np.cumsum([len(piece) for piece in pieces[::-1]])[:-1]
-    mapping = Path(__file__).parent.parent / "bin/map_reads.py"
     for name, sequence in {"reference": bases, "planted": "".join(pieces[::-1])}.items():
         write_fasta([("chromosome", sequence)], work / f"{name}.fa")
         to_map = [
             sys.executable,
-            str(mapping),
+            str(MAP_READS),
             f"{name}.fa",
             name,
             str(reads.absolute()),

@@ -101,6 +101,33 @@ def test_overlapping_pieces_and_an_unclosed_circle_are_not_whole(parts, tmp_path
     assert score_of_circles([CIRCLE, *parts, TWO], tmp_path)["score"] < 90
 
 
+def test_a_misjoin_at_a_repeat_is_found_though_reads_pass_both_its_ends(tmp_path):
+    repeat = CIRCLE[:3000]
+    one, two = (bases[:20_000] + repeat + bases[20_000:] for bases in (ONE, TWO))
+    strands = [Molecule(encode(bases), 25, False) for bases in (one, two)]
+    reads = simulate_long_reads(strands, Protocol(7000, 0, 0, platform="hifi"), 1, tmp_path)
+    for name, contigs in {
+        "right": [one, two],
+        "wrong": [one[:23_000] + two[23_000:], two[:20_000], one[23_000:]],
+    }.items():
+        write_fasta(((f"c{number}", bases) for number, bases in enumerate(contigs)), tmp_path / "a.fa")
+        map_reads(tmp_path / "a.fa", reads, tmp_path / f"{name}.bam", "hifi")
+        table = audit_contigs(tmp_path / "a.fa", tmp_path / f"{name}.bam", tmp_path)
+        assert list(table["flagged"]) == {"right": [False, False], "wrong": [True, False, False]}[name]
+
+
+def test_a_strain_that_leaves_the_contig_lowers_the_score_but_is_no_error(tmp_path):
+    write_fasta([("c", ONE)], tmp_path / "a.fa")
+    rows = []
+    for other in (ONE, ONE[:12_000] + ONE[12_000:28_000][::-1].translate(str.maketrans("ACGT", "TGCA")) + ONE[28_000:]):
+        strains = [Molecule(encode(ONE), 20, True), Molecule(encode(other), 12, True)]
+        reads = simulate_long_reads(strains, Protocol(5000, 0, 0, platform="hifi"), 1, tmp_path)
+        map_reads(tmp_path / "a.fa", reads, tmp_path / "a.bam", "hifi")
+        rows.append(audit_score(tmp_path / "a.fa", tmp_path / "a.bam", tmp_path).iloc[0])
+    assert rows[1]["score"] < rows[0]["score"] - 3
+    assert rows[1]["misassemblies"] < 0.5
+
+
 def test_windows_and_threads_change_nothing(audited, tmp_path, monkeypatch):
     inputs = audited / "a.fa", [audited / "out/mapping/run2.bam"]
     whole = gather_evidence(*inputs, tmp_path / "whole.npz")

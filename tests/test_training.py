@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from asmaudit.inputs.bases import decode, encode, reverse_complement
 from asmaudit.inputs.fasta import write_fasta
 from asmaudit.interpret import explain_model
 from asmaudit.models import open_model
+from asmaudit.score.model import load_score_model
 from asmaudit.tables import read_table
 from asmaudit.training.assemblers import assemble
 from asmaudit.training.corpus import RANKS, read_corpus
@@ -26,12 +28,13 @@ from asmaudit.training.evaluate_bins import evaluate_bins
 from asmaudit.training.evaluate_contigs import evaluate_contigs
 from asmaudit.training.evaluate_long import evaluate_long_reads
 from asmaudit.training.families import join_clusters
+from asmaudit.training.fit_long import junctions
 from asmaudit.training.recipes import draw_recipe, draw_recipes
 from asmaudit.training.rejoining import rejoin
 from asmaudit.training.sequencing import Protocol
 from asmaudit.training.simulate import simulate
 from asmaudit.training.simulated_bins import BinDrawer, Source
-from asmaudit.training.train import train_bins, train_contigs, train_long_reads, train_score
+from asmaudit.training.train import train_bins, train_contigs, train_long_reads, train_long_score, train_score
 from helpers import ROOT, asmaudit, random_bases, run
 
 # One slice stands in for three families: these tests are of the machinery, not of accuracy.
@@ -174,8 +177,18 @@ def test_long_read_trees_are_trained_and_measured(corpus, tmp_path):
     )
     train_long_reads(tmp_path, tmp_path / "model")
     assert load_contig_model(tmp_path / "model").long_trees.num_trees() != load_contig_model().long_trees.num_trees()
+    train_long_score(tmp_path, tmp_path / "score", contig_model=tmp_path / "model")
+    refitted, shipped = load_score_model(tmp_path / "score"), load_score_model()
+    assert refitted.short == shipped.short
+    assert refitted.long != shipped.long
     figures = evaluate_long_reads(tmp_path, tmp_path).set_index("measure")["value"]
     assert figures["found"] > figures["missed"]
+
+
+def test_a_block_that_others_cover_marks_no_breakpoint():
+    blocks = [("a", 0, 1000), ("a", 500, 1200), ("a", 800, 2000), ("a", 2300, 3000), ("b", 0, 300), ("b", 20, 900)]
+    case = SimpleNamespace(labels=lambda _: pd.DataFrame(blocks, columns=["contig", "start", "end"]))
+    assert junctions(case).values.tolist() == [["a", 800, 1000], ["a", 2000, 2300]]
 
 
 def test_a_recipe_depends_only_on_its_name_and_seed(corpus):

@@ -175,6 +175,20 @@ def train_score(
     _show(train_score(dataset, outdir, contig_model, threads))
 
 
+@train.command("long-score")
+def train_long_score(
+    dataset: Dataset,
+    outdir: Outdir,
+    start_from: Annotated[str, typer.Option(help="The score model whose short-read weights are kept.")] = DEFAULT,
+    contig_model: Model = DEFAULT,
+    threads: Threads = DEFAULT_THREADS,
+) -> None:
+    """Fit a score model's weights for long reads."""
+    from asmaudit.training.train import train_long_score
+
+    _show(train_long_score(dataset, outdir, start_from, contig_model, threads))
+
+
 @train.command("evaldna")
 def train_evaldna(
     table: Annotated[Path, typer.Argument(help="A row for each assembly or chromosome: metrics and true score.")],

@@ -9,10 +9,12 @@ from asmaudit.evidence import htslib
 from asmaudit.evidence.consensus import (
     AGREED,
     ASSESSED_DEPTH,
+    DISPUTED,
     OUTVOTED,
     REFUTED,
     SPAN_REACH,
     VARIANT,
+    WRONG,
     Consensus,
     cover,
 )
@@ -28,7 +30,6 @@ PIECE = np.dtype(
         ("edge", "i4", 2),
         ("clip", "i4", 2),  # bases of the read that are left over, unless the contig ends here too
         ("jump", "i4", 2),  # bases that the read has more than the contig, up to its next piece
-        ("mismatch_rate", "f4"),  # of the whole record
         ("onward", "u1", 2),
         ("is_ambiguous", "?"),
     ],
@@ -131,18 +132,19 @@ def decode_long_reads(
         pieces[row].edge[RIGHT] = end
         for piece in pieces[first_row : row + 1]:
             piece.is_ambiguous = record.qual < GOOD_MAPPING_QUALITY
-            piece.mismatch_rate = mismatches / max(compared, 1)
 
         is_tallied = core[0] <= record.pos < core[1]
         if is_tallied:
             tallies[Tally.READS.value] += not record.flag & htslib.SUPPLEMENTARY
             tallies[Tally.ALIGNED_BASES.value] += compared
             tallies[Tally.MISMATCHES.value] += mismatches
+            tallies[Tally.DANGLING_BASES.value] += (runs[:count, 2] * (runs[:count, 2] >= SHORTEST_JUMP)).sum()
             tallies[Tally.CONTRADICTIONS.value] += 0 <= htslib.edit_distance(query) < mismatches
         if max(left_clip, right_clip) >= SHORTEST_CLIP:
             kinds = onward(query, name, length, (left_clip, left_clip + on_read, left_clip + on_read + right_clip))
             to_ends = (np.int64(record.pos), length - origin - end)
             for side, (clip, at) in enumerate(((left_clip, first_row), (right_clip, row))):
+                tallies[Tally.DANGLING_BASES.value] += clip * (is_tallied and kinds[side] == Onward.NOWHERE.value)
                 if clip >= SHORTEST_CLIP and to_ends[side] > AT_END:
                     pieces[at].clip[side], pieces[at].onward[side] = clip, kinds[side]
                 elif clip >= SHORTEST_CLIP and is_tallied:
@@ -165,9 +167,12 @@ def call_long_bases(reads: LongReads, error_rate: float) -> Consensus:
         deep, spanned = deep + depth[position], spanned + spanning[position]
         depth[position], spanning[position] = deep, spanned
         own = reads.alleles[position]
-        other_base = max(own[0], own[1], own[2], own[3])
-        if deep >= ASSESSED_DEPTH and max(other_base, own[INSERTED], own[DELETED]) > refuting_share * deep:
+        other_base, indels = max(own[0], own[1], own[2], own[3]), max(own[INSERTED], own[DELETED])
+        if deep >= ASSESSED_DEPTH and max(other_base, indels) > refuting_share * deep:
             calls[position] = REFUTED
         elif other_base >= max(3, variant_share * deep):
             calls[position] = OUTVOTED if 2 * other_base > deep else VARIANT
+        elif deep >= ASSESSED_DEPTH and 5 * indels > 2 * deep:
+            # Noisy reads put a base that the contig lacks at several places, so fewer agree on one.
+            calls[position] = WRONG if 2 * indels > deep else DISPUTED
     return Consensus(depth, spanning, calls, np.zeros(0, np.bool_))

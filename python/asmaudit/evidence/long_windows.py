@@ -22,10 +22,7 @@ _SIDED = (
     *("reaching.2000", "reaching.5000", "farthest.bases", "depth.around", "depth.wide"),
     *("edits.rate", "variants.sites", "to_end.bases"),
 )
-_FOLLOWED = (
-    *("passers_broken", "wall", "wall_passed", "wall.bases", "wall_jump.bases"),
-    *("clipped_twice", "clipped_mismatches.rate", "passing_mismatches.rate"),
-)
+_FOLLOWED = ("passers_broken", "wall", "wall_passed", "wall.bases", "wall_jump.bases", "clipped_twice")
 _SHARED = (
     *(f"spanning.{reach}" for reach in REACHES),
     *("ambiguous_spanning", "gains", "losses", "long_jumps", "jumps.near", "jumps.wide"),
@@ -111,20 +108,16 @@ def _follow_reads(values: np.ndarray, pieces: np.ndarray, at: int, side: int) ->
 
     Reads pass either end of a repeat at which a contig was misjoined, but those that pass one break at the other.
     """
-    sign, passers, clipped = 2 * side - 1, 0, 0
+    sign, passers = 2 * side - 1, 0
     reaches, is_broken, jumps = np.empty(len(pieces), np.int64), np.empty(len(pieces), np.bool_), np.empty(len(pieces))
     for piece in pieces:
         ahead, back = sign * (piece.edge[side] - at), sign * (at - piece.edge[1 - side])
         is_faulty = piece.clip[side] > 0 or abs(piece.jump[side]) >= SHORTEST_MISASSEMBLY
         if is_faulty and abs(ahead) <= AROUND:
-            clipped += 1
             values[5] += piece.clip[1 - side] > 0 or piece.jump[1 - side] != 0
-            values[6] += piece.mismatch_rate
         elif min(ahead, back) >= AROUND:
             reaches[passers], is_broken[passers], jumps[passers] = ahead, is_faulty, abs(piece.jump[side])
             passers += 1
-            values[7] += piece.mismatch_rate
-    values[6], values[7] = values[6] / max(clipped, 1), values[7] / max(passers, 1)
     reaches, is_broken = reaches[:passers], is_broken[:passers]
     ends, breaks, best = np.sort(reaches), np.sort(reaches[is_broken]), 0.0
     for passer in np.flatnonzero(is_broken):

@@ -39,6 +39,7 @@ class Tally(IntEnum):
     CIRCLING = 6
     LINKING = 7
     LEAVING = 8
+    DANGLING_BASES = 9  # of long reads, which align nowhere: past a clip, or in a large insertion
 
 
 READ = np.dtype(

@@ -158,6 +158,7 @@ def _write_evidence(
     short, long = tallies[:, ~is_long].sum(axis=1), tallies[:, is_long].sum(axis=1)
     counts = {f"{tally.name.lower()}_reads": short[:, tally] for tally in (Tally.ORPHAN, Tally.IMPROPER, *WAYS_OUT)}
     counts |= {f"long_{tally.name.lower()}_reads": long[:, tally] for tally in WAYS_OUT}
+    counts["dangling_bases"] = long[:, Tally.DANGLING_BASES]
     facts = {"contig": assembly.names, "length": assembly.lengths, "is_called_circle": assembly.is_called_circle}
     writer.finish(summary, pd.DataFrame(facts | counts).join(pd.DataFrame(totals, columns=ALL_TOTALS)))
 

@@ -15,7 +15,7 @@ from asmaudit.errors import AuditError
 from asmaudit.files import atomic
 from asmaudit.inputs.reads import LONGEST_READS, SHORTEST_LONG_READS, SHORTEST_READS
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 # Each kind of read has candidate windows of its own.
 SHORT, LONG = READ_KINDS = ("short", "long")
 BATCH_WINDOWS = 4000

@@ -44,7 +44,9 @@ def is_replicon(evidence: Evidence) -> np.ndarray:
     is_sole = np.full(len(contigs), len(contigs) == 1 and lacks_little)
     if summary.has_long_reads:
         # Long reads cannot show a dead end: where contigs overlap, a read that passes between them fits one whole.
-        return np.asarray(is_sole | _is_circle(contigs["long_circling_reads"], contigs["long_linking_reads"]))
+        circling, linking, leaving = (contigs[f"long_{way}_reads"] for way in ("circling", "linking", "leaving"))
+        leads_on = linking + leaving >= (2 * STRAY_SHARE * evidence.long_depths).clip(lower=FEWEST_CIRCLING)
+        return np.asarray((is_sole & ~leads_on) | _is_circle(circling, linking))
     if not (summary.libraries and summary.main_library.insert_median and contigs["improper_reads"].any()):
         # Single short reads do not show where an end leads, nor do pairs that were filtered to the proper ones.
         return is_sole

@@ -14,7 +14,7 @@ def intact_stretches(lengths: np.ndarray, positions: np.ndarray, hazards: np.nda
     """The expected number of stretches that cross no contig end and no real breakpoint.
 
     `positions` are along the contigs laid end to end, each naming the base after a break. Breakpoints are
-    independent, and each is false with probability exp(-hazard).
+    independent, and each is false with probability exp(-hazard). Several rows of `hazards` give their mean.
     """
     ends = np.cumsum(lengths)
     # A break spoils the stretches that start up to scale - 1 bases before it.
@@ -23,8 +23,10 @@ def intact_stretches(lengths: np.ndarray, positions: np.ndarray, hazards: np.nda
     order = np.argsort(edges, kind="stable")
 
     def open_at_edges(weights: np.ndarray) -> np.ndarray:
-        return np.concatenate([[0], np.cumsum(np.concatenate([weights, -weights])[order])[:-1]])
+        changes = np.concatenate([weights, -weights], axis=1)[:, order]
+        return np.asarray(changes.cumsum(axis=1) - changes)
 
-    hazard = open_at_edges(np.concatenate([hazards, np.zeros(len(ends))]))
-    crosses_end = open_at_edges(np.repeat([0, 1], [len(positions), len(ends)])) > 0
-    return float((np.diff(edges[order], prepend=0) * np.exp(-hazard))[~crosses_end].sum())
+    rows = np.atleast_2d(hazards)
+    hazard = open_at_edges(np.hstack([rows, np.zeros((len(rows), len(ends)))]))
+    [crosses_end] = open_at_edges(np.repeat([[0, 1]], [len(positions), len(ends)], axis=1)) > 0
+    return float(np.exp(-hazard).mean(axis=0) @ (np.diff(edges[order], prepend=0) * ~crosses_end))

@@ -25,6 +25,10 @@ ASSEMBLERS = {
 }
 
 
+class NothingAssembledError(AuditError):
+    """The reads were too shallow or too short."""
+
+
 _WTDBG_PRESETS = {"hifi": "ccs", "nanopore": "ont", "pacbio-clr": "rs"}
 
 
@@ -44,6 +48,8 @@ def _miniasm(reads: Path, platform: str, work: Path, threads: int) -> Path:
         run_piped(["miniasm", "-f", reads, "overlaps.paf"], stdout=graph, cwd=work)
     rows = (line.split("\t") for line in (work / "graph.gfa").read_text().splitlines())
     write_fasta(((row[1], row[2]) for row in rows if row[0] == "S"), work / "raw.fa")
+    if not (work / "raw.fa").stat().st_size:
+        raise NothingAssembledError(f"miniasm made no contig of {reads}")
     if platform == "hifi":
         return work / "raw.fa"
     run_piped(

@@ -53,15 +53,17 @@ def _examples(cases: list[Case], split: str) -> lightgbm.Dataset:
     matrices, labels, names = [], [], []
     for case in cases:
         truth, contig_names = junctions(case), case.evidence.contigs["contig"].to_numpy()
+        edges = pd.concat([truth.assign(end=truth["start"]), truth.assign(start=truth["end"])], ignore_index=True)
         for windows in case.evidence.windows(LONG):
             places = pd.DataFrame({"contig": contig_names[windows.contigs], "position": windows.positions})
-            distance = _distances(places, truth)[0].to_numpy()
-            is_clear = (distance <= AT_BREAKPOINT) | (distance > SOUND_FROM)
+            # Within a repeat at which a contig is misjoined, a place is neither sound nor the cause.
+            is_fault = _distances(places, edges)[0].to_numpy() <= AT_BREAKPOINT
+            is_clear = is_fault | (_distances(places, truth)[0].to_numpy() > SOUND_FROM)
             for is_mirrored in (False, True):
                 features = long_features(windows, case.evidence, is_mirrored)
                 names = list(features)
                 matrices.append(as_matrix(features, names)[is_clear])
-                labels.append(distance[is_clear] <= AT_BREAKPOINT)
+                labels.append(is_fault[is_clear])
     if not any(map(np.any, labels)):
         raise AuditError(f"the {split} samples of long reads hold no misassembly to learn from: simulate more")
     return lightgbm.Dataset(np.vstack(matrices), np.concatenate(labels), feature_name=names)
@@ -69,7 +71,7 @@ def _examples(cases: list[Case], split: str) -> lightgbm.Dataset:
 
 def fit_long_trees(train: list[Case], validation: list[Case], seed: int, threads: int) -> lightgbm.Booster:
     rows = _examples(train, "train")
-    parameters = PARAMETERS | {"seed": seed, "num_threads": threads, "num_leaves": 12, "extra_trees": True}
+    parameters = PARAMETERS | {"seed": seed, "num_threads": threads, "num_leaves": 20, "extra_trees": True}
     stopping_rows = _examples(validation, "validation").set_reference(rows)
     stopping = lightgbm.early_stopping(60, verbose=False)
     return lightgbm.train(parameters, rows, MOST_TREES, valid_sets=[stopping_rows], callbacks=[stopping])

@@ -9,7 +9,7 @@ from scipy.optimize import least_squares
 from asmaudit.contigs.model import ContigModel
 from asmaudit.contigs.predict import predict_contigs
 from asmaudit.errors import AuditError
-from asmaudit.score.model import SCORED_DEPTH, Observed, ScoreModel, observe, phred
+from asmaudit.score.model import SCORED_DEPTH, Observed, Weights, observe, phred
 from asmaudit.score.predict import score_status
 from asmaudit.tables import OK
 from asmaudit.training.dataset import Case
@@ -55,13 +55,16 @@ def _fit_error_weights(rows: list[Scorable]) -> list[float]:
     return [round(float(weight), 6) for weight in fit.x]
 
 
-def fit_score_model(rows: list[Scorable]) -> ScoreModel:
+def fit_weights(rows: list[Scorable]) -> Weights:
+    """Those for long reads stay at 0 unless the rows have such reads."""
     error_weights = _fit_error_weights(rows)
 
     def residuals(weights: np.ndarray) -> list[float]:
-        model = ScoreModel(error_weights, *weights)
+        model = Weights(error_weights, *weights)
         return [model.estimate(row.observed).score - row.truth["score"] for row in rows]
 
+    for_long = [0.5, 0.5, 20] * any(row.case.evidence.summary.has_long_reads for row in rows)
+    start, scales = [1, 1, 100, *for_long], [1, 1, 1000, *for_long]
     # A soft loss, because one missed breakpoint in a long contig costs many points whatever the weights.
-    fit = least_squares(residuals, [1, 1, 100], bounds=(0, np.inf), x_scale=[1, 1, 1000], loss="soft_l1", f_scale=3)
-    return ScoreModel(error_weights, *(round(float(weight), 4) for weight in fit.x))
+    fit = least_squares(residuals, start, bounds=(0, np.inf), x_scale=scales, loss="soft_l1", f_scale=3, ftol=1e-4)
+    return Weights(error_weights, *(round(float(weight), 4) for weight in fit.x))

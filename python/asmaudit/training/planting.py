@@ -57,6 +57,17 @@ def plant_repeats(strains: list[Codes], rng: np.random.Generator) -> list[Codes]
     return strains
 
 
+def with_rearranged_strain(codes: Codes, rng: np.random.Generator) -> list[Codes]:
+    """Copies of a true sequence and of a strain made from it, whose numbers give each its share of the reads."""
+    strain = codes
+    for _ in range(rng.integers(3, 15)):
+        strain = _plant_one(strain, rng)
+    strain = strain[strain != UNKNOWN]
+    is_changed = rng.random(len(strain)) < _log_uniform(1e-4, 2e-2, rng)
+    strain = np.where(is_changed, (strain + 1) % 4, strain).astype(np.uint8)
+    return [codes] * int(rng.integers(1, 4)) + [strain] * int(rng.integers(1, 3))
+
+
 def plant_errors(sequence: Codes, rng: np.random.Generator, *, misassemble: bool) -> list[Codes]:
     """Contigs from one true sequence: rearranged if asked, and at random cut up, thinned and mutated."""
     codes = sequence.copy()

@@ -71,6 +71,9 @@ RIVAL_SETTINGS = (
 LONG_PLATFORMS = ("nanopore", "hifi", "nanopore", "hifi", "pacbio-clr")
 # Planted errors are soon learnt, so training samples past these have only the assemblies with most errors at repeats.
 FULL_LONG_SAMPLES = 30
+# Real strains seldom differ by a rearrangement within one slice, so from here on one is made, and not assembled.
+MADE_STRAINS_FROM = 60
+ONE_STRAIN = f"{PLANTED}-one-strain"
 RIVAL_SPADES = ("k21", "k33", "k17-33", "k55", "k21-55")
 
 
@@ -237,6 +240,8 @@ def draw_recipe(corpus: Corpus, split: str, design: str, index: int, seed: int) 
         platform = LONG_PLATFORMS[index % len(LONG_PLATFORMS)]
         protocol = Protocol(round(rng.uniform(4000, 11_000)), 0, 0, chimeras=0.01, platform=platform)
         settings = _long_read_assemblies(split, index, platform, depths.max())
+        if split == "train" and index >= MADE_STRAINS_FROM:
+            members, depths, settings = members[:1], rng.uniform(5, 11, 1), [ONE_STRAIN]
         assemblies = {setting: [platform] for setting in settings}
     elif design == "isolate":
         members = _draw_species(genomes, 1, rng)

@@ -16,15 +16,16 @@ from asmaudit.inputs.fasta import read_fasta, write_fasta
 from asmaudit.mapping import map_reads
 from asmaudit.programs import require
 from asmaudit.tables import write_table
-from asmaudit.training.assemblers import assemble
+from asmaudit.training.assemblers import NothingAssembledError, assemble
 from asmaudit.training.corpus import Corpus
 from asmaudit.training.dataset import ASSEMBLY
 from asmaudit.training.labels import label_assembly
 from asmaudit.training.long_sequencing import simulate_long_reads
-from asmaudit.training.planting import plant_errors, plant_repeats
+from asmaudit.training.planting import plant_errors, plant_repeats, with_rearranged_strain
 from asmaudit.training.recipes import (
     CONTIG_DESIGNS,
     LONG,
+    ONE_STRAIN,
     PLANTED,
     RECIPE,
     REJOINED,
@@ -74,7 +75,10 @@ def true_sequences(recipe: Recipe, corpus: Corpus) -> dict[str, list[Codes]]:
         by_species.setdefault(species, genomes[genome][0])
     if recipe.design == LONG:
         planted = plant_repeats([codes for [codes] in genomes.values()], rng)
-        return {genome: [codes] for genome, codes in zip(genomes, planted, strict=True)}
+        return {
+            genome: with_rearranged_strain(codes, rng) if ONE_STRAIN in recipe.assemblies else [codes]
+            for genome, codes in zip(genomes, planted, strict=True)
+        }
     return genomes
 
 
@@ -138,7 +142,7 @@ def assemble_sample(recipe: Recipe, folder: Path, assembler: str, threads: int) 
     if assembler.startswith(PLANTED):
         is_misassembled = assembler != f"{PLANTED}-0"
         planted = (
-            plant_errors(codes, rng, misassemble=is_misassembled) for [codes] in _genomes(recipe, folder).values()
+            plant_errors(codes, rng, misassemble=is_misassembled) for codes, *_ in _genomes(recipe, folder).values()
         )
         records = _numbered([contig for contigs in planted for contig in contigs])
     elif assembler == REJOINED:
@@ -196,8 +200,13 @@ def build_sample(recipe: Recipe, corpus: Corpus, folder: Path, threads: int) -> 
 
 
 def simulate(recipes: Sequence[Recipe], corpus: Corpus, dataset: Path, threads: int = 1) -> pd.DataFrame:
-    """Build the samples that `dataset` lacks. Returns a row for each recipe."""
+    """Build the samples that `dataset` lacks. Returns a row for each that it then holds."""
     require("art_illumina", "metaquast.py", "minimap2", "bowtie2", "samtools")
+    built = []
     for recipe in recipes:
-        build_sample(recipe, corpus, dataset / recipe.name, threads)
-    return pd.DataFrame({"sample": recipe.name, "genomes": len(recipe.depths)} for recipe in recipes)
+        try:
+            build_sample(recipe, corpus, dataset / recipe.name, threads)
+            built.append({"sample": recipe.name, "genomes": len(recipe.depths)})
+        except NothingAssembledError as error:
+            log.warning("%s is left out: %s", recipe.name, error)
+    return pd.DataFrame(built)

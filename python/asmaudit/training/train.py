@@ -13,13 +13,14 @@ from asmaudit.contigs.model import load_contig_model
 from asmaudit.devices import choose_device
 from asmaudit.errors import AuditError
 from asmaudit.files import atomic
-from asmaudit.models import DEEPCHECK, DEFAULT, RESMICO, open_model
+from asmaudit.models import DEEPCHECK, DEFAULT, RESMICO, StoredModel, open_model
+from asmaudit.score.model import ScoreModel, load_score_model
 from asmaudit.training.corpus import Corpus
 from asmaudit.training.dataset import Case, genomes_of, read_cases, sample_numbers
 from asmaudit.training.families import build_database
 from asmaudit.training.fit_contigs import fit_contig_model
 from asmaudit.training.fit_long import fit_long_trees
-from asmaudit.training.fit_score import fit_score_model, scorable_cases
+from asmaudit.training.fit_score import fit_weights, scorable_cases
 from asmaudit.training.gene_maps import GENE_MAPS, GeneMaps, choose_genomes, choose_mags, map_genes, read_gene_maps
 from asmaudit.training.proteomes import Proteomes
 from asmaudit.training.recipes import LONG, SCORED_DESIGNS
@@ -60,6 +61,18 @@ def train_contigs(
         return _seal_contigs(folder, train + validation, start_from, f"--seed {seed}", {})
 
 
+def _seal_with_long_reads(
+    folder: Path, start: StoredModel, cases: list[Case], command: str, **data: str
+) -> pd.DataFrame:
+    """The card of `start` still speaks for the short-read part."""
+    question = start.card["question"]
+    long_reads = {"command": f"asmaudit train {command} --outdir MODEL", "samples": sample_numbers(cases), **data}
+    kept = {key: value for key, value in start.card.items() if key.endswith("_figures") and "long_read" not in key}
+    options = start.card["command"].removeprefix(f"asmaudit train {question} ").removesuffix(" --outdir MODEL")
+    genomes = with_genomes_of(start.folder, genomes_of(cases))
+    return seal(folder, question, genomes, options, start.card["data"] | {"long_reads": long_reads}, **kept)
+
+
 def train_long_reads(
     dataset: Path, outdir: Path, seed: int = 1, threads: int = 1, start_from: str | Path = DEFAULT
 ) -> pd.DataFrame:
@@ -68,14 +81,7 @@ def train_long_reads(
     with new_model(outdir) as folder:
         train, validation = (read_cases(dataset, split, threads, [LONG]) for split in ("train", "validation"))
         replace(load_contig_model(start_from), long_trees=fit_long_trees(train, validation, seed, threads)).save(folder)
-        genomes = with_genomes_of(stored.folder, genomes_of(train + validation))
-        long_reads = {
-            "command": f"asmaudit train long-reads --dataset DATASET --seed {seed} --outdir MODEL",
-            "samples": sample_numbers(train + validation),
-        }
-        kept = {key: value for key, value in stored.card.items() if key.endswith("_figures")}
-        command = stored.card["command"].removeprefix("asmaudit train contigs ").removesuffix(" --outdir MODEL")
-        return seal(folder, "contigs", genomes, command, stored.card["data"] | {"long_reads": long_reads}, **kept)
+        return _seal_with_long_reads(folder, stored, train + validation, f"long-reads --dataset DATASET --seed {seed}")
 
 
 def train_resmico(
@@ -113,9 +119,21 @@ def train_score(dataset: Path, outdir: Path, contig_model: str | Path = DEFAULT,
         cases = [
             case for split in ("train", "validation") for case in read_cases(dataset, split, threads, SCORED_DESIGNS)
         ]
-        fit_score_model(scorable_cases(cases, load_contig_model(contig_model), threads)).save(folder)
+        ScoreModel(fit_weights(scorable_cases(cases, load_contig_model(contig_model), threads))).save(folder)
         data = {"samples": sample_numbers(cases), "contig_model": open_model("contigs", contig_model).identity}
         return seal(folder, "score", genomes_of(cases), "--dataset DATASET", data)
+
+
+def train_long_score(
+    dataset: Path, outdir: Path, start_from: str | Path = DEFAULT, contig_model: str | Path = DEFAULT, threads: int = 1
+) -> pd.DataFrame:
+    """Write a copy of the score model `start_from`, with its weights for long reads fitted anew."""
+    stored, identity = open_model("score", start_from), open_model("contigs", contig_model).identity
+    with new_model(outdir) as folder:
+        cases = [case for split in ("train", "validation") for case in read_cases(dataset, split, threads, [LONG])]
+        weights = fit_weights(scorable_cases(cases, load_contig_model(contig_model), threads))
+        load_score_model(start_from)._replace(long=weights).save(folder)
+        return _seal_with_long_reads(folder, stored, cases, "long-score --dataset DATASET", contig_model=identity)
 
 
 def prepare_genomes(proteomes: Proteomes, workdir: Path, ko_proteins: Path | None) -> tuple[pd.DataFrame, GeneMaps]:
