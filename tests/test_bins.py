@@ -41,6 +41,7 @@ def table(tmp_path_factory, genomes, bins):
     unpolished = ((name, re.sub("(.{900}).", r"\1", bases)) for name, bases in read_fasta(bins / "part.1.fa.gz"))
     write_fasta(unpolished, folder / "unpolished.fa")
     write_fasta([("c", "ACGT")], folder / "tiny.fa")
+    write_fasta([("c", "N" * 120_000)], folder / "gap.fa")
     rng = np.random.default_rng(0)
     unknown = ["".join(rng.choice(list(RESIDUES), 100)) for _ in range(3000)]
     write_fasta([("c", "MKLEE-PQ")], folder / "aligned.faa")
@@ -76,6 +77,7 @@ def test_estimates_are_near_the_truth(table, name, completeness, contamination, 
         ("empty", "is empty"),
         ("unpolished", "frameshifts"),
         ("tiny", "marker"),
+        ("gap", "marker"),
         ("random", "marker"),
         ("aligned", "not an amino acid"),
         ("twice", "duplicate"),
@@ -85,6 +87,20 @@ def test_estimates_are_near_the_truth(table, name, completeness, contamination, 
 def test_a_bad_bin_has_a_status_and_no_figure(table, name, cause):
     assert cause in table.at[name, "status"]
     assert table.loc[name, ["completeness", "contamination", "tier"]].isna().all()
+
+
+def test_a_bin_whose_gene_calling_fails_loses_no_other(tmp_path, monkeypatch):
+    def call_or_fail(contigs):
+        if len(contigs) > 1:
+            raise MemoryError
+        return call_genes(contigs)
+
+    monkeypatch.setattr("asmaudit.bins.proteins.call_genes", call_or_fail)
+    write_fasta([("a", "ACGT"), ("b", "ACGT")], tmp_path / "bins/failing.fa")
+    write_fasta([("a", "ACGT")], tmp_path / "bins/other.fa")
+    failing, other = audit_bins(tmp_path / "bins", tmp_path)["status"]
+    assert failing == "too little memory to call its genes"
+    assert "marker" in other
 
 
 def test_contigs_without_genes_are_contamination(table):

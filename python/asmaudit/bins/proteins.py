@@ -97,6 +97,8 @@ def _examine(found: Bin, threads: int) -> Examined:
         return _examine_contigs(list(read_fasta(found.path)), threads)
     except FastaError as error:
         return _bare({"status": f"the file {error.reason}"}, [])
+    except MemoryError:
+        return _bare({"status": "too little memory to call its genes"}, [])
 
 
 def write_proteins(bins: Sequence[Bin], proteins: Path, contents: Path, threads: int = 1) -> pd.DataFrame:

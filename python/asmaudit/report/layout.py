@@ -17,10 +17,15 @@ def page_text(text: str) -> str:
     return escape(text).replace("/", "&#47;")
 
 
+def _cell_text(text: str) -> str:
+    """MultiQC would take a comma for a number's, and show a space."""
+    return escape(text).replace(",", "&#44;")
+
+
 def cells(table: pd.DataFrame) -> dict[str, dict[str, Any]]:
     return {
         page_text(str(label)): {
-            str(column): escape(value) if isinstance(value, str) else value
+            str(column): _cell_text(value) if isinstance(value, str) else value
             for column, value in row.items()
             if pd.notna(value)
         }

@@ -1,6 +1,6 @@
-"""Places where a share of the long reads leave a contig that the rest follow.
+"""What long reads hold that their contigs do not: places where a share of them leave, and bases that align nowhere.
 
-The contig may be right there for one strain, or one copy of a repeat, but it does not hold the others' stretches.
+A contig may be right for one strain, or one copy of a repeat, but it does not hold the others' stretches.
 """
 
 from typing import NamedTuple
@@ -11,8 +11,10 @@ import pandas as pd
 from asmaudit.evidence.store import LONG, Evidence
 
 LAYERS = 10
-# So many reads may leave a place through their own flaws.
-STRAY_READS = 2
+# So many reads may leave a place through their own flaws: a few, and a share of them.
+STRAY_READS, STRAY_SHARE = 2, 0.05
+# So much of a run's placed reads may be adapters, poor ends and chimeras' other halves.
+FLAWED_SHARE = 0.02
 
 
 class Departures(NamedTuple):
@@ -37,7 +39,13 @@ def find_departures(evidence: Evidence, offsets: pd.Series) -> Departures:
     for contigs, positions, measures in evidence.windows(LONG):
         clipped = np.maximum(measures["left_clips.around"], measures["right_clips.around"])
         reads = clipped + measures["long_jumps"] + measures["spanning.100"] + 1
-        counts = (clipped > STRAY_READS) & np.isin(contigs, offsets.index)
+        leaving = clipped - STRAY_READS - STRAY_SHARE * reads
+        counts = (leaving > 0) & np.isin(contigs, offsets.index)
         places.append(offsets[contigs[counts]].to_numpy() + positions[counts])
-        shares.append(((clipped - STRAY_READS) / reads)[counts])
+        shares.append((leaving / reads)[counts])
     return Departures(np.concatenate(places), np.concatenate(shares))
+
+
+def dangling_bases(contigs: pd.DataFrame, depths: pd.Series) -> float:
+    """The sequence that these contigs' long reads hold and the assembly lacks, beyond what their flaws explain."""
+    return float(max((contigs["dangling_bases"] / depths).sum() - FLAWED_SHARE * contigs["length"].sum(), 0))

@@ -16,7 +16,7 @@ from asmaudit.errors import AuditError
 from asmaudit.evidence.store import Evidence, Library
 from asmaudit.models import DEFAULT, open_model
 from asmaudit.score.contiguity import SURE_BREAKPOINT, is_replicon
-from asmaudit.score.departures import Departures, find_departures
+from asmaudit.score.departures import Departures, dangling_bases, find_departures
 from asmaudit.score.stretches import SCALES, intact_stretches, stretches_in
 
 WEIGHTS, LONG_WEIGHTS = "weights.json", "long.weights.json"
@@ -67,7 +67,7 @@ def observe(evidence: Evidence, breakpoints: pd.DataFrame) -> Observed:
         positions=starts + breakpoints["start"].to_numpy(np.int64),
         probabilities=breakpoints["score"].to_numpy(float) / 1000,
         missing_bases=evidence.summary.missing_bases or 0,
-        dangling_bases=(scored["dangling_bases"] / evidence.long_depths[scored.index].clip(lower=SCORED_DEPTH)).sum(),
+        dangling_bases=dangling_bases(scored, evidence.long_depths[scored.index].clip(lower=SCORED_DEPTH)),
         departures=find_departures(evidence, offsets),
         libraries=evidence.summary.libraries,
     )
@@ -89,9 +89,7 @@ class Weights(NamedTuple):
     bases_per_contig: float  # true bases lost where a contig ends or breaks
     dangling_weight: float = 0  # true bases lacking, for each that the placed reads hold and the assembly does not
     departure_weight: float = 0  # the share of true stretches lost at a place, for that of its reads that leave
-    divergence_weight: float = (
-        0  # on the rate of wrong bases, which as it rises leaves more stretches under 95% identity
-    )
+    divergence_weight: float = 0  # on the rate of wrong bases, which puts stretches under 95% identity
 
     def estimate(self, observed: Observed) -> Estimate:
         lengths, chances = observed.lengths, observed.probabilities
