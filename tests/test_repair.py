@@ -26,6 +26,13 @@ def test_the_chimera_is_cut_at_its_join(small, full_run, tmp_path):
     assert cut["end"].iloc[0] == pytest.approx(15_000, abs=50)
 
 
+@pytest.mark.parametrize("drop", [False, True])
+def test_an_assembly_with_no_breakpoint_is_copied_whole(tmp_path, drop):
+    write_audit(tmp_path, {"a note": "ACGT"}, [])
+    assert list(repair_assembly(tmp_path / "a.fa", tmp_path, tmp_path / "out", drop=drop)["action"]) == ["kept"]
+    assert list(read_records(tmp_path / "out/repaired.fa")) == [("a note", "ACGT")]
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_the_map_leads_back_to_every_base(tmp_path, seed):
     rng = np.random.default_rng(seed)

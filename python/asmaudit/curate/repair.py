@@ -35,10 +35,9 @@ def _cuts(results: Path, contigs: pd.DataFrame, threshold: float) -> dict[str, l
     breakpoints = read_bed(results / outputs.BREAKPOINTS)
     if breakpoints.empty and contigs["flagged"].any():
         raise AuditError(f"{results}: has flagged contigs but no breakpoints, as ResMiCo finds none. Use --drop.")
+    lengths = contigs.set_index("contig")["length"].reindex(breakpoints["contig"]).to_numpy()
     # A false circle needs no cut: its contig only loses the description that made the claim.
-    inside = (breakpoints["kind"] == FALSE_CIRCLE) | breakpoints["start"].between(
-        1, breakpoints["contig"].map(contigs.set_index("contig")["length"]) - 1
-    )
+    inside = (breakpoints["kind"] == FALSE_CIRCLE) | breakpoints["start"].between(1, lengths - 1)
     if not inside.all():
         raise AuditError(f"{results / outputs.BREAKPOINTS}: line {inside.argmin() + 1} is not inside any contig")
     sure = breakpoints[breakpoints["score"] >= round(1000 * threshold)]
