@@ -14,7 +14,7 @@ from asmaudit.programs import run_piped
 READ, BLOCK = 150, 1_000_000
 
 
-def write_inputs(outdir: Path, megabases: int = 250, contigs: int = 1, depth: int = 6) -> None:
+def main(outdir: Path, megabases: int = 250, contigs: int = 1, depth: int = 6) -> None:
     rng = np.random.default_rng(0)
     length = megabases * BLOCK // contigs
     bases = decode(rng.integers(4, size=length * contigs, dtype=np.uint8))
@@ -45,4 +45,4 @@ def write_inputs(outdir: Path, megabases: int = 250, contigs: int = 1, depth: in
 
 
 if __name__ == "__main__":
-    run_step(write_inputs)
+    run_step(main)

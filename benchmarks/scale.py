@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from large_assembly import write_inputs
 from speed import measure_cost, remembered
 
 from asmaudit.cli.runner import new_app, run_app
 from asmaudit.files import atomic
 from asmaudit.inputs.fasta import read_fasta, write_fasta
+from asmaudit.programs import run_piped
 
 app = new_app(__doc__)
 
@@ -45,7 +45,9 @@ def commands(work: Path, megabases: str = "1,10,100") -> None:
     for size in map(int, megabases.split(",")):
         if not (folder := work / f"{size} Mb").exists():
             with atomic(folder) as partial:
-                write_inputs(partial, size, size * CONTIGS_PER_MB, depth=8)
+                # In a process of its own, or its memory would count as that of the commands forked later.
+                sizes = f"--megabases {size} --contigs {size * CONTIGS_PER_MB} --depth 8"
+                run_piped([sys.executable, Path(__file__).with_name("large_assembly.py"), partial, *sizes.split()])
                 (partial / "sheet.csv").write_text("sample,assembly,bam\none,contigs.fa,reads.bam\n")
         for name, command in COMMANDS.items():
             _measure(name, command.split(), folder)
