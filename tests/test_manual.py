@@ -11,6 +11,8 @@ import typer.main
 from asmaudit.audit import audit_contigs
 from asmaudit.cli import app
 from asmaudit.inputs.bases import encode
+from asmaudit.inputs.fasta import read_fasta, write_fasta
+from asmaudit.mapping import map_reads
 from asmaudit.training.long_sequencing import simulate_long_reads
 from asmaudit.training.sequencing import Molecule, Protocol
 from helpers import ROOT, run
@@ -36,13 +38,12 @@ def test_a_command_shown_has_real_options_and_all_that_it_needs(line):
 @pytest.fixture
 def readers_folder(small, bins, tmp_path):
     """Small inputs under the names that the manual uses."""
-    copies = {
-        "contigs.fa": small.fasta,
-        "assembly.fa": small.fasta,
-        "reference.fa": small.truth,
-        "reads.bam": small.bam,
-    }
-    for name, source in (copies | {"R1.fq": small.reads[0], "R2.fq": small.reads[1]}).items():
+    # Enough contigs for a UMAP.
+    pieces = [(f"{name}{at}", bases[at : at + 9000]) for name, bases in read_fasta(small.truth) for at in (0, 10_000)]
+    write_fasta(pieces, tmp_path / "contigs.fa")
+    map_reads(tmp_path / "contigs.fa", small.reads, tmp_path / "reads.bam", "bowtie2")
+    copies = {"assembly.fa": small.fasta, "reference.fa": small.truth, "R1.fq": small.reads[0], "R2.fq": small.reads[1]}
+    for name, source in copies.items():
         shutil.copyfile(source, tmp_path / name)
     shutil.copytree(bins, tmp_path / "bins")
     molecule = Molecule(encode(small.contigs["right"]), 10, circular=False)
